@@ -1,0 +1,1 @@
+"""This product's own preset files."""

@@ -1,0 +1,40 @@
+"""Every limit on input. docs/limits.md lists them for users."""
+
+TOKENS = 4096
+TEXT_CHARACTERS = 100_000
+FILE_BYTES = 1_000_000
+LINK_CHARACTERS = 100_000
+LINK_UNPACKED_BYTES = 1_000_000
+LANES = 4
+RUNS = 64
+SEED = 2**32 - 1
+PINS = 6
+NAME_CHARACTERS = 80
+LIST_ENTRIES = 300
+BREAKERS = 64
+TOKEN_TEXT_CHARACTERS = 200
+REQUESTS = 64
+
+
+def brief(value: object) -> str:
+    """A value as an error message may quote it, however large it is."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
+    return int(value.__index__())
+
+
+def text(name: str, value: object, longest: int = TEXT_CHARACTERS) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} must be text, not {brief(value)}.")
+    if len(value) > longest:
+        raise ValueError(f"{name} has {len(value):,} characters; the limit is {longest:,}.")
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{name} holds half of a character (position {error.start}).") from None
+    return value
