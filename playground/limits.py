@@ -38,3 +38,8 @@ def text(name: str, value: object, longest: int = TEXT_CHARACTERS) -> str:
     except UnicodeEncodeError as error:
         raise ValueError(f"{name} holds half of a character (position {error.start}).") from None
     return value
+
+
+def run_count(what: str, runs: int) -> None:
+    if runs > RUNS:
+        raise ValueError(f"That asks for {runs:,} runs ({what}); the limit is {RUNS}.")

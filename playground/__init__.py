@@ -1,0 +1,28 @@
+"""See what sampling penalties do to a language model."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from playground.formats.importing import import_preset
+    from playground.runs.generation import generate
+    from playground.runs.model import load_model
+    from playground.sampling.chain import apply_chain
+    from playground.sampling.settings import Settings
+
+__all__ = ["Settings", "apply_chain", "generate", "import_preset", "load_model"]
+
+# Imported on first use, so that each command pays only for what it needs.
+_MODULES = {
+    "Settings": "sampling.settings",
+    "apply_chain": "sampling.chain",
+    "generate": "runs.generation",
+    "import_preset": "formats.importing",
+    "load_model": "runs.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'playground' has no attribute {name!r}")
+    return getattr(import_module(f"playground.{_MODULES[name]}"), name)

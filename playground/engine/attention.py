@@ -1,0 +1,86 @@
+"""Attention for a forward pass whose rows belong to many lanes, over one pool of cached keys and values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+# What one more attention call costs, counted in (query, key) pairs of padding.
+_CALL_COST = 400
+
+
+@dataclass
+class Span:
+    """The new end of one text: the cache slots of the whole text, and the last few tokens, which need computing."""
+
+    slots: NDArray[np.intp]
+    tokens: list[int]
+
+
+class Pass:
+    """Index tensors that every layer of one forward pass shares."""
+
+    def __init__(self, spans: list[Span], heads: int, pool: Tensor) -> None:
+        self.pool = pool  # layer, slot, key or value, head, channel
+        kv_heads = pool.shape[3]
+        fold = heads // kv_heads
+
+        def tensor(parts: list[NDArray[np.intp]]) -> Tensor:
+            return torch.from_numpy(np.concatenate(parts, axis=None)).to(pool.device)
+
+        self.tokens = tensor([np.array(span.tokens) for span in spans])
+        self.slots = tensor([span.slots[-len(span.tokens) :] for span in spans])
+        self.positions = tensor([np.arange(len(span.slots) - len(span.tokens), len(span.slots)) for span in spans])
+        first_rows = np.cumsum([0] + [len(span.tokens) for span in spans])
+
+        self.groups: list[tuple[Tensor, Tensor]] = []
+        orders = []
+        for members in _similar(spans):
+            new = np.array([len(spans[member].tokens) for member in members])[:, None]
+            lengths = np.array([len(spans[member].slots) for member in members])[:, None]
+            # A short span is padded with repeats of its own last query and of its keys.
+            offsets = np.minimum(np.arange(new.max()), new - 1)
+            keys = [np.resize(spans[member].slots, lengths.max()) for member in members]
+            hidden = np.arange(lengths.max()) > (lengths - new + offsets)[:, :, None]
+            mask = np.tile(np.where(hidden, np.float32(-np.inf), np.float32(0)), (1, fold, 1))[:, None]
+            self.groups.append((tensor(keys), torch.from_numpy(mask).to(pool.device)))
+            # Query heads that share a key head become extra query rows, so that each key is read once.
+            orders.append((first_rows[members][:, None] + offsets)[:, None, :] * heads + np.arange(heads)[:, None])
+        self.sizes = [order.size for order in orders]
+        self.order = tensor(orders)
+        self.unorder = tensor([np.unique(np.concatenate(orders, axis=None), return_index=True)[1]])
+
+    def attend(self, layer: int, queries: Tensor, keys_values: Tensor, scale: float) -> Tensor:
+        """Stores this pass's keys and values, and gives each row's attention output, heads side by side."""
+        pool = self.pool[layer]
+        _, _, kv_heads, channels = pool.shape
+        pool.index_copy_(0, self.slots, keys_values.view(-1, 2, kv_heads, channels))
+        ordered = queries.reshape(-1, channels).index_select(0, self.order)
+        outputs = []
+        for (slots, mask), rows in zip(self.groups, ordered.split_with_sizes(self.sizes), strict=True):
+            lanes = mask.shape[0]
+            keys, values = pool.index_select(0, slots).view(lanes, -1, 2, kv_heads, channels).transpose(1, 3).unbind(2)
+            output = scaled_dot_product_attention(rows.view(lanes, kv_heads, -1, channels), keys, values, mask, scale=scale)
+            outputs.append(output.reshape(-1, channels))
+        joined = outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+        return joined.index_select(0, self.unorder).view(queries.shape[0], -1)
+
+
+def _similar(spans: list[Span]) -> list[list[int]]:
+    """Groups spans wherever padding costs less than a call of their own."""
+    groups: list[list[int]] = []
+    padded = 0, 0
+    for index in sorted(range(len(spans)), key=lambda i: (len(spans[i].tokens), len(spans[i].slots)), reverse=True):
+        new, length = len(spans[index].tokens), len(spans[index].slots)
+        grown = padded[0], max(padded[1], length)
+        waste = grown[0] * grown[1] - new * length + (len(groups[-1]) * grown[0] * (grown[1] - padded[1]) if groups else 0)
+        if groups and waste <= _CALL_COST:
+            groups[-1].append(index)
+            padded = grown
+        else:
+            groups.append([index])
+            padded = new, length
+    return groups

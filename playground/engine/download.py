@@ -1,0 +1,35 @@
+"""The models that the page offers by default, pinned so that a link shows the same numbers everywhere."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+REVISIONS = {
+    DEFAULT_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+}
+FILES = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+
+
+def fetch(name: str, progress: Callable[[int, int], None]) -> str:
+    """A pinned model's folder, downloaded if need be. Any other name is left to transformers."""
+    if name not in REVISIONS:
+        return name
+
+
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Reporting(tqdm):  # type: ignore[type-arg]
+        received = 0
+
+        def update(self, n: Any = 1) -> Any:
+            self.received += n
+            progress(self.received, int(self.total or 0))
+            return super().update(n)
+
+    # A cached file at a pinned commit is found without the network.
+    paths = [hf_hub_download(name, file, revision=REVISIONS[name], tqdm_class=Reporting) for file in FILES]
+    return str(Path(paths[0]).parent)

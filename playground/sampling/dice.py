@@ -1,0 +1,38 @@
+"""Shared dice: all chance at a step is fixed by (seed, step), whatever the settings are.
+
+Stored links depend on these streams, so they use only PCG64's raw output, which NumPy keeps stable.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.sampling.distribution import Distribution, Floats
+
+_NOISE, _COIN = 0, 1
+
+
+class Dice(NamedTuple):
+    seed: int
+    step: int
+
+    def coin(self) -> float:
+        return (int(np.random.PCG64([self.seed, self.step, _COIN]).random_raw()) >> 11) / 2**53
+
+    def draw(self, state: Distribution, greedy: bool) -> int:
+        """argmax(logit + Gumbel noise), which picks each token with exactly its probability."""
+        scores = state.gaps
+        if not greedy and len(state) > 1:
+            noise = _gumbel(self, len(state.logits))
+            scores = scores + (noise if state.alive is None else noise[state.alive])
+        return int(state.tokens(scores.argmax(keepdims=True))[0])
+
+
+@lru_cache(maxsize=8)
+def _gumbel(dice: Dice, size: int) -> Floats:
+    bits = np.random.PCG64([*dice, _NOISE]).random_raw((size + 1) // 2).view(np.uint32)[:size]
+    # log1p keeps the precision of the small values, which are the ones that win; the scale keeps them below 1.
+    uniform = (bits.astype(np.float32) + np.float32(0.5)) * np.float32(-(1 - 2**-23) / 2**32)
+    noise: Floats = -np.log(-np.log1p(uniform))
+    return noise

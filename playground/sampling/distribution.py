@@ -1,0 +1,82 @@
+"""The next-token distribution at one point of the chain."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ids = NDArray[np.intp]
+
+
+class Distribution:
+    """Logits over the whole vocabulary, with -inf for a token that was cut. Never changed once made.
+
+    Filters work on the survivors alone: a "pick" is an index into `values`.
+    """
+
+    def __init__(self, logits: Floats, alive: Ids | None = None) -> None:
+        self.logits = logits
+        self.alive = alive  # ascending; None stands for every token
+        self.values = logits if alive is None else logits[alive]
+
+    @classmethod
+    def of(cls, logits: Floats) -> "Distribution":
+        return cls(logits, np.flatnonzero(logits > -np.inf) if logits.min() == -np.inf else None)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def peak(self) -> np.float32:
+        return np.float32(self.values.max())
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """Each survivor's distance below the best."""
+        return self.values - self.peak
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.exp(self.gaps)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def nats(self) -> float:
+        # einsum, since BLAS would start threads that fight the model's for the cores.
+        return float(np.log(self.total) - np.einsum("i,i", self.weights, self.gaps) / self.total)
+
+    @cached_property
+    def probs(self) -> Floats:
+        survivors = self.weights * np.float32(1 / self.total)
+        if self.alive is None:
+            return survivors
+        probs = np.zeros_like(self.logits)
+        probs[self.alive] = survivors
+        return probs
+
+    def tokens(self, picks: Ids) -> Ids:
+        return picks if self.alive is None else self.alive[picks]
+
+    def keeping(self, picks: Ids) -> "Distribution":
+        if len(picks) == len(self):
+            return self
+        alive = np.sort(self.tokens(picks))
+        logits = np.full_like(self.logits, -np.inf)
+        logits[alive] = self.logits[alive]
+        return Distribution(logits, alive)
+
+    def leaders(self, count: int) -> Ids:
+        """The best tokens, best first."""
+        return self.tokens(largest(self.values, count))
+
+
+def largest(values: Floats, count: int) -> Ids:
+    """Where the `count` largest values are, largest first, without sorting the rest."""
+    if count >= len(values):
+        return np.argsort(-values)
+    picks = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return picks[np.argsort(-values[picks], kind="stable" if len(picks) > count else None)[:count]]

@@ -1,0 +1,111 @@
+"""Token ids as bytes, text and labels."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+_VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥", "\r": "␍"}
+# llama.cpp's bounds on a DRY breaker.
+_BREAKER_BYTES, _TAIL_TOKENS = 40, 20
+
+
+class Breakers:
+    """DRY's breaker texts, resolved to tokens as llama.cpp does it."""
+
+    def __init__(self, vocabulary: "Vocabulary", texts: Sequence[str]) -> None:
+        self.whole: NDArray[np.bool_] = np.zeros(len(vocabulary), bool)  # tokens that contain a breaker
+        self.tails: dict[int, list[list[int]]] = {}  # a token that starts a breaker -> the tokens that finish it
+        for text in texts:
+            breaker = text.encode()[:_BREAKER_BYTES]
+            self.whole[vocabulary.containing(breaker)] = True
+            prefixes = tuple(breaker[:cut] for cut in range(len(breaker) - 1, 0, -1))
+            heads = [token for token, piece in enumerate(vocabulary.pieces) if prefixes and piece.endswith(prefixes)]
+            for prefix in prefixes:
+                tail = vocabulary.spell(breaker[len(prefix) :])[:_TAIL_TOKENS]
+                for head in heads:
+                    if tail and vocabulary.pieces[head].endswith(prefix):
+                        self.tails.setdefault(head, []).append(tail)
+        self.starts = self.whole.copy()
+        self.starts[list(self.tails)] = True
+
+    def tokens_since(self, ids: NDArray[np.intp]) -> int:
+        """How many tokens follow the most recent breaker."""
+        for at in np.flatnonzero(self.starts[ids])[::-1].tolist():
+            after = ids[at + 1 : at + 1 + _TAIL_TOKENS].tolist()
+            tails = [len(tail) for tail in self.tails.get(int(ids[at]), ()) if after[: len(tail)] == tail]
+            if tails or self.whole[ids[at]]:
+                return int(len(ids) - 1 - at - max(tails, default=0))
+        return len(ids)
+
+
+class Vocabulary:
+    def __init__(
+        self,
+        pieces: Iterable[bytes | str],
+        special: Collection[int] = (),
+        stops: Collection[int] = (),
+        encode: Callable[[str], list[int]] | None = None,
+    ) -> None:
+        self.pieces = [piece.encode() if isinstance(piece, str) else piece for piece in pieces]
+        self.special = frozenset(special)
+        self.stops = frozenset(stops)
+        self._encode = encode
+        self.label = lru_cache(maxsize=None)(self._label)
+        self.breakers = lru_cache(maxsize=16)(lambda texts: Breakers(self, texts))
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    @cached_property
+    def _by_piece(self) -> dict[bytes, list[int]]:
+        tokens: dict[bytes, list[int]] = {}
+        for token, piece in enumerate(self.pieces):
+            tokens.setdefault(piece, []).append(token)
+        return tokens
+
+    def named(self, text: str) -> list[int]:
+        """The tokens whose whole text this is."""
+        return self._by_piece.get(text.encode(), [])
+
+    def containing(self, part: bytes) -> list[int]:
+        return [token for token, piece in enumerate(self.pieces) if part in piece]
+
+    def spell(self, data: bytes) -> list[int]:
+        """Tokens for some bytes: the tokenizer's own where it can read them, else the longest pieces first."""
+        if self._encode and (text := data.decode(errors="ignore")).encode() == data:
+            return self._encode(text)
+        for cut in range(len(data), 0, -1):
+            if data[:cut] in self._by_piece:
+                return [self._by_piece[data[:cut]][0], *self.spell(data[cut:])]
+        return []
+
+    def text(self, tokens: Iterable[int]) -> str:
+        return b"".join(self.pieces[token] for token in tokens).decode(errors="replace")
+
+    def reader(self) -> Callable[[int], str]:
+        """Turns tokens into text one by one. A split character appears whole, with its last token."""
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        return lambda token: decoder.decode(self.pieces[token])
+
+    def _label(self, token: int) -> str:
+        """A token's name, with whitespace, control characters and stray bytes made visible."""
+        return visible(self.pieces[token].decode(errors="surrogateescape")) or f"<token {token}>"
+
+
+def visible(text: str) -> str:
+    label = "".join(map(_visible_character, text))
+    return re.sub(r"([␣↵⇥])\1{3,}", lambda run: f"{run[1]}×{len(run[0])}", label)
+
+
+def _visible_character(character: str) -> str:
+    if character in _VISIBLE:
+        return _VISIBLE[character]
+    category = unicodedata.category(character)
+    if category == "Cs":
+        return f"<0x{ord(character) - 0xDC00:02X}>"
+    return f"<U+{ord(character):04X}>" if category[0] in "CZ" else character
