@@ -1,5 +1,7 @@
 """Every limit on input. docs/limits.md lists them for users."""
 
+from typing import Any
+
 TOKENS = 4096
 TEXT_CHARACTERS = 100_000
 FILE_BYTES = 1_000_000
@@ -43,3 +45,11 @@ def text(name: str, value: object, longest: int = TEXT_CHARACTERS) -> str:
 def run_count(what: str, runs: int) -> None:
     if runs > RUNS:
         raise ValueError(f"That asks for {runs:,} runs ({what}); the limit is {RUNS}.")
+
+
+def items(name: str, value: object, most: int) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list, not {brief(value)}.")
+    if len(value) > most:
+        raise ValueError(f"{name} has {len(value):,} entries; the limit is {most:,}.")
+    return list(value)

@@ -25,7 +25,7 @@ class Pass:
 
     def __init__(self, spans: list[Span], heads: int, pool: Tensor) -> None:
         self.pool = pool  # layer, slot, key or value, head, channel
-        kv_heads = pool.shape[3]
+        kv_heads, channels = pool.shape[3:]
         fold = heads // kv_heads
 
         def tensor(parts: list[NDArray[np.intp]]) -> Tensor:
@@ -36,35 +36,43 @@ class Pass:
         self.positions = tensor([np.arange(len(span.slots) - len(span.tokens), len(span.slots)) for span in spans])
         first_rows = np.cumsum([0] + [len(span.tokens) for span in spans])
 
-        self.groups: list[tuple[Tensor, Tensor]] = []
-        orders = []
-        for members in _similar(spans):
+        groups = _similar(spans)
+        orders, masks, key_slots = [], [], []
+        for members in groups:
             new = np.array([len(spans[member].tokens) for member in members])[:, None]
             lengths = np.array([len(spans[member].slots) for member in members])[:, None]
             # A short span is padded with repeats of its own last query and of its keys.
-            offsets = np.minimum(np.arange(new.max()), new - 1)
-            keys = [np.resize(spans[member].slots, lengths.max()) for member in members]
-            hidden = np.arange(lengths.max()) > (lengths - new + offsets)[:, :, None]
+            offsets, longest = np.minimum(np.arange(new.max()), new - 1), lengths.max()
+            key_slots.append(tensor([spans[member].slots.take(np.arange(longest), mode="clip") for member in members]))
+            hidden = np.arange(longest) > (lengths - new + offsets)[:, :, None]
             mask = np.tile(np.where(hidden, np.float32(-np.inf), np.float32(0)), (1, fold, 1))[:, None]
-            self.groups.append((tensor(keys), torch.from_numpy(mask).to(pool.device)))
+            masks.append(torch.from_numpy(mask).to(pool.device) if hidden.any() else None)
             # Query heads that share a key head become extra query rows, so that each key is read once.
             orders.append((first_rows[members][:, None] + offsets)[:, None, :] * heads + np.arange(heads)[:, None])
-        self.sizes = [order.size for order in orders]
         self.order = tensor(orders)
         self.unorder = tensor([np.unique(np.concatenate(orders, axis=None), return_index=True)[1]])
+
+        # Every layer gathers into the same two buffers, so their views are made once.
+        self.queries = pool.new_empty(len(self.order), channels)
+        buffer = pool.new_empty(max(map(len, key_slots)), 2, kv_heads, channels)
+        self.groups = []
+        rows = self.queries.split_with_sizes([order.size for order in orders])
+        for members, slots, queries, group_mask in zip(groups, key_slots, rows, masks, strict=True):
+            gathered = buffer[: len(slots)]
+            keys, values = gathered.view(len(members), -1, 2, kv_heads, channels).transpose(1, 3).unbind(2)
+            inputs = queries.view(len(members), kv_heads, -1, channels), keys, values, group_mask
+            self.groups.append((slots, gathered, inputs))
 
     def attend(self, layer: int, queries: Tensor, keys_values: Tensor, scale: float) -> Tensor:
         """Stores this pass's keys and values, and gives each row's attention output, heads side by side."""
         pool = self.pool[layer]
         _, _, kv_heads, channels = pool.shape
         pool.index_copy_(0, self.slots, keys_values.view(-1, 2, kv_heads, channels))
-        ordered = queries.reshape(-1, channels).index_select(0, self.order)
+        torch.index_select(queries.reshape(-1, channels), 0, self.order, out=self.queries)
         outputs = []
-        for (slots, mask), rows in zip(self.groups, ordered.split_with_sizes(self.sizes), strict=True):
-            lanes = mask.shape[0]
-            keys, values = pool.index_select(0, slots).view(lanes, -1, 2, kv_heads, channels).transpose(1, 3).unbind(2)
-            output = scaled_dot_product_attention(rows.view(lanes, kv_heads, -1, channels), keys, values, mask, scale=scale)
-            outputs.append(output.reshape(-1, channels))
+        for slots, gathered, inputs in self.groups:
+            torch.index_select(pool, 0, slots, out=gathered)
+            outputs.append(scaled_dot_product_attention(*inputs, scale=scale).reshape(-1, channels))
         joined = outputs[0] if len(outputs) == 1 else torch.cat(outputs)
         return joined.index_select(0, self.unorder).view(queries.shape[0], -1)
 

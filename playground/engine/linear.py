@@ -13,6 +13,9 @@ _X86 = platform.machine().lower() in ("x86_64", "amd64")
 # Half of float16's smallest step: weights stored as bfloat16 move by no more than this.
 _HALF_ROUNDING = 2**-25
 
+# Outside this context, each call probes its packed weights for overrides by way of a C++ exception.
+direct_calls = torch._C.DisableTorchFunction
+
 
 class PackedLinear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import rms_norm, silu
+from torch.nn.functional import silu
 
 from playground.engine.attention import Pass
 from playground.engine.linear import PackedLinear
@@ -19,9 +19,9 @@ class LlamaNetwork(PooledNetwork):
     def __init__(self, model: Any, context: int, cache_bytes: int) -> None:
         super().__init__(model, context, cache_bytes)
         body = model.model
-        self.epsilon = model.config.rms_norm_eps
+        self.floor = torch.tensor((model.config.rms_norm_eps * model.config.hidden_size) ** 0.5, device=model.device)
         self.embeddings = body.embed_tokens.weight.detach().clone()
-        self.final_norm = _own_copy(body.norm.weight)
+        self.final_norm = _norm_weight(body.norm.weight)
         self.layers = [self._fuse(layer) for layer in body.layers]
         cos, sin = body.rotary_emb(self.final_norm, torch.arange(context, device=model.device)[None])
         self.rotations = torch.complex(cos, sin)[0, :, : self.channels // 2].contiguous()
@@ -32,30 +32,34 @@ class LlamaNetwork(PooledNetwork):
         # With each rotary pair side by side, the rotation is one complex multiplication.
         paired = rotated.view(-1, 2, self.channels // 2, rotated.shape[1]).transpose(1, 2).reshape(rotated.shape)
         return (
-            _own_copy(layer.input_layernorm.weight),
+            _norm_weight(layer.input_layernorm.weight),
             PackedLinear(torch.cat([paired, attention.v_proj.weight])).forward,
             PackedLinear(attention.o_proj.weight).forward,
-            _own_copy(layer.post_attention_layernorm.weight),
+            _norm_weight(layer.post_attention_layernorm.weight),
             PackedLinear(torch.cat([mlp.gate_proj.weight, mlp.up_proj.weight])).forward,
             PackedLinear(mlp.down_proj.weight).forward,
         )
 
     def last_states(self, batch: Pass) -> Tensor:
         x: Tensor = self.embeddings[batch.tokens].float()
-        width, scale = x.shape[1:], self.channels**-0.5
+        scale = self.channels**-0.5
         turns = self.rotations[batch.positions].repeat(1, self.heads + 2 * self.kv_heads)
         turns[:, -self.kv_heads * self.channels // 2 :] = 1  # values are not rotated
         sizes = [self.heads * self.channels, 2 * self.kv_heads * self.channels]
         for index, (attention_norm, project, merge, mlp_norm, widen, narrow) in enumerate(self.layers):
-            projected = project(rms_norm(x, width, attention_norm, self.epsilon))
+            projected = project(self._normed(x, attention_norm))
             projected.view(torch.complex64).mul_(turns)
             queries, keys_values = projected.split_with_sizes(sizes, dim=1)
             x += merge(batch.attend(index, queries, keys_values, scale))
-            gate, up = widen(rms_norm(x, width, mlp_norm, self.epsilon)).chunk(2, dim=1)
+            gate, up = widen(self._normed(x, mlp_norm)).chunk(2, dim=1)
             x += narrow(silu(gate).mul_(up))
-        return rms_norm(x, width, self.final_norm, self.epsilon)
+        return self._normed(x, self.final_norm)
+
+    def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
+        """RMS norm in four operations, twice as fast on a few rows as torch's own."""
+        return (x * weight).div_(torch.linalg.vector_norm(x, dim=1, keepdim=True).hypot_(self.floor))
 
 
-def _own_copy(weight: Tensor) -> Tensor:
-    """A view would keep the whole weights file mapped."""
-    return weight.detach().to(torch.float32, copy=True)
+def _norm_weight(weight: Tensor) -> Tensor:
+    """Takes in the factor that turns a vector's length into its root mean square."""
+    return weight.detach().float() * float(len(weight) ** 0.5)

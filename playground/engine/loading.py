@@ -1,5 +1,6 @@
 """Loads a causal model and gives it the fastest network that is exact for it."""
 
+import gc
 from typing import Any
 
 import torch
@@ -40,6 +41,10 @@ class Engine:
         with torch.no_grad():
             self.batcher = Batcher(network_for(model.to(place).eval(), self.context, cache_bytes))
         dismiss_workers()
+        del model
+        # A full collection over transformers' million objects would stall a run for 200 ms.
+        gc.collect()
+        gc.freeze()
 
     def submit(self, lanes: list[Lane]) -> None:
         SCHEDULER.submit(self.batcher, lanes)

@@ -8,6 +8,7 @@ import torch
 
 from playground.engine.batcher import Batcher
 from playground.engine.lane import Lane
+from playground.engine.linear import direct_calls
 from playground.engine.threads import dismiss_workers, granted_cores
 
 
@@ -25,7 +26,7 @@ class Scheduler:
     def _serve(self) -> None:
         torch.set_num_threads(granted_cores())
         busy: set[Batcher] = set()
-        with torch.inference_mode():
+        with torch.inference_mode(), direct_calls():
             while True:
                 while not busy or not self._arrivals.empty():
                     if (arrival := self._arrivals.get()) is None:

@@ -1,1 +1,51 @@
 """This product's own preset files."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playground import limits, paths
+from playground.formats.syntax import parse_json, read_text
+from playground.runs.document import Track
+from playground.sampling.settings import Settings
+
+EXTRA_KEYS = ("name", "description", "unsupported")
+
+
+@dataclass
+class Preset:
+    name: str
+    settings: Settings
+    description: str = ""
+    unsupported: list[str] = field(default_factory=list)  # samplers that it was imported without
+
+    @classmethod
+    def from_dict(cls, values: Any, name: str) -> "Preset":
+        if not isinstance(values, dict):
+            raise ValueError("A preset must be a JSON object.")
+        settings = Settings.from_dict({key: value for key, value in values.items() if key not in EXTRA_KEYS})
+        lane = Track(values.get("name") or name, settings, unsupported=values.get("unsupported") or [])
+        return cls(lane.name, settings, limits.text("description", values.get("description") or "", 1000), lane.unsupported)
+
+    def track(self) -> Track:
+        return Track(self.name, self.settings, unsupported=self.unsupported)
+
+    def to_json(self) -> str:
+        extras = {key: getattr(self, key) for key in EXTRA_KEYS if getattr(self, key)}
+        return json.dumps(extras | self.settings.changes(), indent=2, ensure_ascii=False) + "\n"
+
+
+def preset_files() -> dict[str, Path]:
+    """Looked up on every use, so that a file dropped into the folder needs no restart."""
+    return {path.stem: path for path in sorted(paths.presets().glob("*.json"))}
+
+
+def load_preset(slug: str) -> Preset:
+    files = preset_files()
+    if slug not in files:
+        raise ValueError(f"There is no preset {limits.brief(slug)}. The presets are: {', '.join(files)}.")
+    try:
+        return Preset.from_dict(parse_json(read_text(files[slug])), slug[: limits.NAME_CHARACTERS])
+    except ValueError as error:
+        raise ValueError(f"{files[slug].name}: {error}") from None

@@ -61,13 +61,13 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
     tokens = _charted(trace, token, trace.token, control)
     states = [trace.raw, *(effect.after for effect in trace.effects)]
     logits = np.array([state.logits[tokens] for state in states]).T.tolist()
-    probs = np.array([chart.probs[tokens] for chart in charts], np.float64)
+    probs = np.array([chart.chances(tokens) for chart in charts], np.float64)
 
     def notes(token: int, path: list[float]) -> list[Note]:
         temperature = trace.settings.temperature
         return [note_for(effect, token, *path[at : at + 2], temperature) for at, effect in enumerate(trace.effects)]
 
-    raw, penalized, unpenalized = trace.raw, trace.chart("penalized"), trace.unpenalized
+    raw, penalized, _ = charts
     charted = (np.array([chart.logits[tokens] for chart in charts]) > -np.inf).sum(axis=1).tolist()
     return Step(
         index=trace.history.step,
@@ -85,10 +85,18 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
         entropy={name: max(0.0, chart.nats / math.log(2)) for name, chart in zip(CHARTS, charts, strict=True)},
         survivors=[len(state) for state in states],
         window_starts=[effect.edit.start if effect.edit else None for effect in trace.effects],
-        moved=0.0 if penalized is unpenalized else float(np.abs(penalized.probs - unpenalized.probs).sum() / 2),
+        moved=_moved(trace),
         loop=trace.loop,
-        tracked={pin: (float(raw.probs[ids].sum()), float(penalized.probs[ids].sum())) for pin, ids in (pins or {}).items()},
+        tracked={pin: (float(raw.chances(ids).sum()), float(penalized.chances(ids).sum())) for pin, ids in (pins or {}).items()},
     )
+
+
+def _moved(trace: Trace) -> float:
+    before, after = trace.unpenalized, trace.chart("penalized")
+    if before is after:
+        return 0.0
+    change = after.probs - before.probs
+    return float(np.abs(change, out=change).sum() / 2)
 
 
 def _charted(trace: Trace, *required: int) -> Ids:

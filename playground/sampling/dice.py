@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.sampling.distribution import Distribution, Floats
 
@@ -24,14 +25,17 @@ class Dice(NamedTuple):
         """argmax(logit + Gumbel noise), which picks each token with exactly its probability."""
         scores = state.gaps
         if not greedy and len(state) > 1:
-            noise = _gumbel(self, len(state.logits))
-            scores = scores + (noise if state.alive is None else noise[state.alive])
+            bits = _bits(self, len(state.logits))
+            scores = scores + _gumbel(bits if state.alive is None else bits[state.alive])
         return int(state.tokens(scores.argmax(keepdims=True))[0])
 
 
 @lru_cache(maxsize=8)
-def _gumbel(dice: Dice, size: int) -> Floats:
-    bits = np.random.PCG64([*dice, _NOISE]).random_raw((size + 1) // 2).view(np.uint32)[:size]
+def _bits(dice: Dice, size: int) -> NDArray[np.uint32]:
+    return np.random.PCG64([*dice, _NOISE]).random_raw((size + 1) // 2).view(np.uint32)[:size]
+
+
+def _gumbel(bits: NDArray[np.uint32]) -> Floats:
     # log1p keeps the precision of the small values, which are the ones that win; the scale keeps them below 1.
     uniform = (bits.astype(np.float32) + np.float32(0.5)) * np.float32(-(1 - 2**-23) / 2**32)
     noise: Floats = -np.log(-np.log1p(uniform))

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ids = NDArray[np.intp]
 
+_GROUPS = 1024
+
 
 class Distribution:
     """Logits over the whole vocabulary, with -inf for a token that was cut. Never changed once made.
@@ -58,6 +60,10 @@ class Distribution:
         probs[self.alive] = survivors
         return probs
 
+    def chances(self, tokens: Ids) -> Floats:
+        """`probs` for a few tokens, without the cost of all the rest."""
+        return np.exp(self.logits[tokens] - self.peak) * np.float32(1 / self.total)
+
     def tokens(self, picks: Ids) -> Ids:
         return picks if self.alive is None else self.alive[picks]
 
@@ -78,5 +84,8 @@ def largest(values: Floats, count: int) -> Ids:
     """Where the `count` largest values are, largest first, without sorting the rest."""
     if count >= len(values):
         return np.argsort(-values)
-    picks = np.flatnonzero(values >= np.partition(values, -count)[-count])
-    return picks[np.argsort(-values[picks], kind="stable" if len(picks) > count else None)[:count]]
+    # The count-th largest of many groups' maxima is a quick floor for the count-th largest of all.
+    rows = len(values) // _GROUPS if 4 * count <= _GROUPS else 0
+    sample = values[: rows * _GROUPS].reshape(rows, _GROUPS).max(axis=0) if rows else values
+    (picks,) = (values >= np.partition(sample, -count)[-count]).nonzero()
+    return picks[(-values[picks]).argsort()[:count]]
