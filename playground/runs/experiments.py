@@ -42,6 +42,9 @@ class Variant:
     settings: Settings
     outcomes: list[Outcome]
 
+    def mean(self, measure: str) -> float:
+        return fmean(float(getattr(outcome, measure)) for outcome in self.outcomes)
+
 
 @dataclass
 class Difference:

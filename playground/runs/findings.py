@@ -46,7 +46,8 @@ def ending(survey: Survey) -> Sentence:
         return f"{counted(len(tokens) - lane.start, 'token')} ({finish_reason(vocabulary, tokens)})"
 
     if survey.control is not None:
-        return say("Ended at {}. With penalties off: {}.", words(lane.tokens), words(survey.control))
+        loops = ", and it loops" if survey.control_loops else ""
+        return say(f"Ended at {{}}. With penalties off: {{}}{loops}.", words(lane.tokens), words(survey.control))
     steps = survey.steps
     same = sum(sample.draw == token for sample, token in zip(steps, lane.tokens, strict=True))
     chances = [sample.chance for sample in steps if sample.chance]
@@ -167,12 +168,12 @@ def _idle(survey: Survey) -> Iterator[Finding]:
     for index, stage in enumerate(settings.active):
         later = {other.name for other in settings.active[index:] if other.kind != "temperature"}
         if stage.name not in survey.acted:
-            why = _why_idle(survey, stage)
+            outcome, why = "did nothing", _why_idle(survey, stage)
         elif settings.temperature == 0 and later <= {"top_n_sigma", "top_k", "top_p", "min_p"}:
-            why = "It cuts tokens, but temperature 0 takes the best one, which it never cuts."
+            outcome, why = "changed no pick", "Temperature 0 takes the best token, which it never cuts."
         else:
             continue
-        yield Finding("idle", f"{stage.label} {value_text(settings, stage.key)} did nothing", say(why), None)
+        yield Finding("idle", f"{stage.label} {value_text(settings, stage.key)} {outcome}", say(why), None)
     penalties = [stage for stage in settings.active if stage.kind == "penalty" and stage.name in survey.acted]
     if penalties and survey.control is not None and all(sample.draw == sample.control for sample in steps):
         evidence = say("They moved the odds, but never enough to change a pick: the control draws the same {}.", counted(len(steps), "token"))

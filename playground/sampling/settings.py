@@ -29,7 +29,7 @@ class _Keys:
         0.0, "Frequency penalty", "Subtracts this for every earlier use.",
         stage="frequency", kind="penalty", low=-2, high=2, slider=(-2, 2, 0.01), suggested=0.5)
     presence_penalty: float = setting(
-        0.0, "Presence penalty", "Subtracts this once from any seen token.",
+        0.0, "Presence penalty", "Subtracts this once from a seen token.",
         stage="presence", kind="penalty", low=-2, high=2, slider=(-2, 2, 0.01), suggested=0.5)
 
     penalty_window: int = setting(
@@ -38,7 +38,7 @@ class _Keys:
     repetition_counts_prompt: bool = setting(
         True, "Repetition counts the prompt", "The repetition penalty also sees the prompt's tokens.")
     additive_counts_prompt: bool = setting(
-        False, "Frequency and presence count the prompt", "Those two also see the prompt's tokens.")
+        False, "Frequency, presence count the prompt", "Those two also see the prompt's tokens.")
     penalty_exempt: Sequence[str] = setting(
         (), "Exempt tokens", "Repetition, frequency and presence skip these.")
 

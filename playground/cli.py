@@ -1,0 +1,206 @@
+"""The penalty-playground command. Heavy imports wait inside each subcommand, so that --help is instant."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playground.engine.download import REVISIONS
+
+if TYPE_CHECKING:
+    from playground.formats.importing import Imported
+    from playground.runs.document import Document
+    from playground.runs.playing import Task
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    try:
+        options.command(options)
+    except (ValueError, OSError) as error:
+        sys.exit(f"penalty-playground: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    def model_options(parser: argparse.ArgumentParser, help: str) -> None:
+        # SUPPRESS keeps a subcommand from undoing the same option given before it.
+        parser.add_argument("--model", action="append", default=argparse.SUPPRESS, metavar="NAME_OR_FOLDER", help=help)
+        parser.add_argument("--device", default=argparse.SUPPRESS, help="cpu (the default), cuda, cuda:1, ...")
+
+    def run_options(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--preset", action="append", metavar="NAME_OR_FILE", help="repeat it to compare (default: off)")
+        parser.add_argument("--max-tokens", type=int, default=128, metavar="N", help="default: 128")
+        parser.add_argument("--seed", type=int, default=0, help="default: 0")
+        parser.add_argument("--system", default="", metavar="TEXT", help="the system message in chat mode")
+        parser.add_argument("--no-chat", dest="chat", action="store_false", help="continue the prompt as plain text")
+        model_options(parser, "any causal model (default: SmolLM2-135M-Instruct)")
+
+    parser = argparse.ArgumentParser(
+        prog="penalty-playground", description="See what sampling penalties do to a language model. Alone, it serves the page."
+    )
+    model_options(parser, "a model to offer; repeat it for more, and the first is the default")
+    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or 7860")
+    parser.set_defaults(command=_serve, model=None, device="cpu")
+    commands = parser.add_subparsers(title="commands")
+
+    run = commands.add_parser("run", help="generate under one or more presets")
+    run.add_argument("--prompt", required=True, metavar="TEXT")
+    run.add_argument("--json", action="store_true", help="print JSON for programs")
+    run_options(run)
+    run.set_defaults(command=_run)
+
+    export = commands.add_parser("export", help="record a run, a link, a lesson or the course")
+    what = export.add_mutually_exclusive_group(required=True)
+    what.add_argument("--prompt", metavar="TEXT")
+    what.add_argument("--link", help="a link from the page's Share button")
+    what.add_argument("--lesson", metavar="SLUG")
+    what.add_argument("--course", action="store_true", help="every lesson, with an index")
+    export.add_argument("-o", "--output", required=True, type=Path, help="a .html, .json or .csv file; a folder for --course")
+    run_options(export)
+    export.set_defaults(command=_export)
+
+    imports = commands.add_parser("import", help="read another program's preset, and print it as one of ours")
+    imports.add_argument("file", type=Path)
+    imports.add_argument("--runtime", help="whose rules to read it by, such as llama.cpp, vllm or koboldcpp")
+    imports.add_argument("--json", action="store_true", help="print the report on each key as JSON too")
+    imports.set_defaults(command=_import)
+
+    deploy = commands.add_parser("deploy", help="create a Hugging Face Space and upload to it")
+    deploy.add_argument("space", metavar="OWNER/NAME")
+    deploy.add_argument("--static", type=Path, metavar="FOLDER", help="publish recorded pages, which is free, instead of the app")
+    deploy.add_argument("--private", action="store_true")
+    deploy.add_argument("--dry-run", action="store_true", help="list the files, and upload nothing")
+    deploy.set_defaults(command=_deploy)
+    return parser
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from playground.runs.model import Shelf
+    from playground.ui.page import serve
+
+    serve(Shelf(options.model or list(REVISIONS), options.device), server_name=options.host, server_port=options.port)
+
+
+def _run(options: argparse.Namespace) -> None:
+    from playground import limits
+    from playground.formats.terminal import runs_table
+    from playground.runs.document import Document
+    from playground.runs.generation import generate
+    from playground.runs.model import load_model
+
+    lanes = [_preset(name).preset.track() for name in options.preset or ["off"]]
+    limits.run_count("one for each preset", len(lanes))
+    Document(options.prompt, system=options.system, seed=options.seed, max_tokens=options.max_tokens)  # refuses before the load
+    model = load_model((options.model or list(REVISIONS))[0], options.device)
+    settings = [lane.settings for lane in lanes]
+    runs = generate(model, options.prompt, settings, [options.seed], options.max_tokens, options.chat, options.system, task=_task())
+    if options.json:
+        named = [{"name": lane.name, **run.summary(), "unsupported": lane.unsupported} for lane, run in zip(lanes, runs, strict=True)]
+        print(json.dumps({"runs": named}))
+    else:
+        print(runs_table(lanes, runs))
+
+
+def _export(options: argparse.Namespace) -> None:
+    from playground.formats.lessons import load_lesson
+    from playground.publish import recorded
+    from playground.runs.model import Shelf
+
+    shelf, task, output = Shelf([*(options.model or []), *REVISIONS], options.device), _task(), options.output
+    if options.course:
+        for path in recorded.write_course(output, shelf, task):
+            print(path, flush=True)
+        return
+    kinds = ("html",) if options.lesson else recorded.KINDS
+    if output.suffix[1:] not in kinds:
+        raise ValueError(f"--output must end in .{' or .'.join(kinds)}.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    if options.lesson:
+        text = recorded.lesson_page(load_lesson(options.lesson), shelf, task)
+    else:
+        document = _document(options)
+        if not options.link:
+            model = shelf.get()
+            for lane, tokens in zip(document.lanes, task.play(model, [document.fresh_plan(model, lane) for lane in document.lanes]), strict=True):
+                lane.tokens = tokens
+        text = recorded.run_file(output.suffix[1:], document, shelf, task)
+    output.write_bytes(text.encode())
+    print(output)
+
+
+def _document(options: argparse.Namespace) -> "Document":
+    from playground.formats.links import from_fragment
+    from playground.runs.document import Document
+
+    if options.link:
+        return from_fragment(options.link.strip().rpartition("#")[2])
+    lanes = [_preset(name).preset.track() for name in options.preset or ["off"]]
+    return Document(options.prompt, lanes, "", options.chat, options.system, options.seed, options.max_tokens)
+
+
+def _import(options: argparse.Namespace) -> None:
+    from dataclasses import asdict
+
+    from playground.formats.terminal import import_report
+
+    imported = _from_file(options.file, options.runtime)
+    if options.json:
+        print(json.dumps(asdict(imported) | {"settings": imported.settings.changes(), "unsupported": imported.unsupported}))
+    else:
+        print(import_report(imported), file=sys.stderr)
+        print(imported.preset.to_json(), end="")
+
+
+def _deploy(options: argparse.Namespace) -> None:
+    from playground.publish import space
+
+    name = space.checked_name(options.space)
+    files = space.static_files(options.static) if options.static else space.app_files()
+    if options.dry_run:
+        print(f"Would upload {len(files)} files to the {'static' if options.static else 'Gradio'} Space {name}:", *files, sep="\n  ")
+    else:
+        print(f"Uploading {len(files)} files to {name}", file=sys.stderr)
+        print(space.deploy(name, files, bool(options.static), options.private))
+
+
+def _preset(name: str) -> "Imported":
+    from playground.formats.presets import load_preset, preset_files
+
+    files = preset_files()
+    if name not in files and not Path(name).exists():
+        load_preset(name)  # refuses, and lists the names
+    imported = _from_file(files.get(name, Path(name)), None)
+    for warning in imported.warnings + [f"{key} is not supported." for key in imported.unsupported]:
+        print(f"{name}: {warning}", file=sys.stderr)
+    return imported
+
+
+def _from_file(path: Path, runtime: str | None) -> "Imported":
+    from playground.formats.importing import import_preset
+    from playground.formats.syntax import read_text
+
+    try:
+        return import_preset(read_text(path), runtime)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _task() -> "Task":
+    """Shows progress on standard error once the work has taken a second."""
+    from tqdm import tqdm
+
+    from playground.runs.playing import Task
+
+    bar = tqdm(delay=1, leave=False, unit=" tokens", mininterval=0.5)
+
+    def progress(what: str, done: int, total: int) -> None:
+        bar.set_description_str(what, refresh=False)
+        bar.total = total or None
+        bar.update(done - bar.n)
+
+    return Task(progress)

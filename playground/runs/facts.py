@@ -1,0 +1,80 @@
+"""What a lesson's cards can say about a run. docs/lessons.md lists these names for teachers."""
+
+from statistics import fmean
+
+from playground.runs.comparison import parting_step
+from playground.runs.experiments import repetition
+from playground.runs.generation import Run
+from playground.runs.records import Row, Step
+from playground.sampling.vocabulary import Vocabulary, visible
+
+
+def telling_step(runs: list[Run], start: int, rule: str | int) -> int:
+    """The index of the step that a rule names, in the last lane unless the rule is about them all."""
+    steps = runs[-1].steps
+    if isinstance(rule, int):
+        return min(rule, len(steps)) - 1
+    own = steps[start:] or steps
+    found = {
+        "first": lambda: own[0].index,
+        "last": lambda: own[-1].index,
+        "first-change": lambda: next((step.index for step in own if step.draw != step.control), None),
+        "parting": lambda: parting_step([run.tokens for run in runs]),
+        "loop": lambda: next((step.index for step in own if step.loop), None),
+        "most-moved": lambda: max(own, key=lambda step: step.moved).index,
+    }[rule]()
+    return own[0].index if found is None else found
+
+
+class TokenFacts:
+    def __init__(self, row: Row, vocabulary: Vocabulary) -> None:
+        self.label = vocabulary.label(row.token)
+        self.raw, self.penalized, self.truncated = row.raw, row.penalized, row.truncated
+        self.logit, self.final_logit = row.logits[0], row.logits[-1]
+        self.uses = max((note.count for note in row.notes), default=0)
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class StepFacts:
+    def __init__(self, step: Step, vocabulary: Vocabulary) -> None:
+        self.number, self.survivors, self.moved = step.index + 1, step.survivors[-1], step.moved
+        self.entropy = step.entropy["raw"]
+        self.rows = [TokenFacts(row, vocabulary) for row in step.rows]
+        self.favourite = self.rows[0]
+        self.token, self.control = (TokenFacts(step.row(token), vocabulary) for token in (step.token, step.control))
+
+    def row(self, text: str) -> TokenFacts:
+        for row in self.rows:
+            if row.label == visible(text):
+                return row
+        raise ValueError(f"{text!r} has no row at step {self.number}.")
+
+
+class LaneFacts:
+    def __init__(self, run: Run, start: int, telling: int, vocabulary: Vocabulary) -> None:
+        self._run, self._vocabulary = run, vocabulary
+        own = run.tokens[start:]
+        self.settings, self.finish, self.length, self.replayed = run.settings, run.finish_reason, len(own), start
+        self.text = vocabulary.text(token for token in own if token not in vocabulary.stops)
+        self.repetition = repetition(own) / 100
+        self.loops = any(step.loop for step in run.steps[start + 1 :])
+        self.changed = sum(step.draw != step.control for step in run.steps[start:])
+        self.step = self.at(min(telling + 1, len(run.steps)))
+
+    def at(self, number: int) -> StepFacts:
+        if not 1 <= number <= len(self._run.steps):
+            raise ValueError(f"There is no step {number}: the run has {len(self._run.steps)}.")
+        return StepFacts(self._run.steps[number - 1], self._vocabulary)
+
+    def count(self, text: str) -> int:
+        return self.text.count(text)
+
+    def ending(self, words: int) -> str:
+        return " ".join(self.text.split()[-words:])
+
+    def chance(self, text: str, chart: str, first: int = 1, last: int | None = None) -> float:
+        """The mean probability, in one chart, of the tokens in these steps that contain `text`."""
+        steps = [s for s in self._run.steps[first - 1 : last] if text.encode() in self._vocabulary.pieces[s.token]]
+        return fmean(float(getattr(step.row(step.token), chart)) for step in steps)

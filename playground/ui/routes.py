@@ -1,0 +1,112 @@
+"""The page's private routes: its scripts, and one streamed POST for each action."""
+
+import hashlib
+import json
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
+
+from playground import limits, paths
+from playground.formats.lessons import course
+from playground.formats.syntax import parse_json
+from playground.runs.model import Shelf
+from playground.ui.actions import ACTIONS, Call
+from playground.ui.jobs import BusyError, Job, Jobs
+from playground.viewer import markup
+
+STATIC = paths.PACKAGE / "ui" / "static"
+# A file of FILE_BYTES may grow sixfold as JSON.
+_REQUEST_BYTES = 6 * limits.FILE_BYTES + 1000
+_QUIET_SECONDS = 20
+
+
+class _JobResponse(StreamingResponse):
+    """Leaves its job however the response ends, so that a closed tab frees its lanes."""
+
+    def __init__(self, job: Job, leave: Callable[[], None]) -> None:
+        super().__init__(job.chunks(), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
+        self._leave = leave
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._leave()
+
+
+class Backend:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf, self.jobs = shelf, Jobs()
+
+    def routes(self) -> list[BaseRoute]:
+        return [
+            Route("/playground/do/{action}", self._act, methods=["POST"]),
+            Route("/playground/plotly.js", _plotly),
+            Mount("/playground/viewer/static", StaticFiles(directory=markup.STATIC)),
+            Mount("/playground/ui/static", StaticFiles(directory=STATIC)),
+        ]
+
+    def join(self, action: str, request: dict[str, Any]) -> tuple[Job, Callable[[], None]]:
+        """The job for a request, and the call that lets go of it."""
+        # Replies also depend on the preset and lesson files, which a teacher may edit at any time.
+        reads_files = action in ("menus", "lesson", "open_link", "export")
+        files = [(str(path), path.stat().st_mtime_ns) for path in paths.presets().rglob("*.*")] if reads_files else []
+        key = hashlib.sha256(json.dumps([action, request, files]).encode()).hexdigest()
+        job = self.jobs.join(key, lambda task, emit: ACTIONS[action](Call(self.shelf, request, task, emit)))
+        return job, lambda: self.jobs.leave(key, job)
+
+    async def _act(self, http: Request) -> Response:
+        # Another site's page cannot send this content type without the browser asking first.
+        if http.path_params["action"] not in ACTIONS or http.headers.get("content-type") != "application/json":
+            return _refusal(404, "There is no such action.")
+        self.jobs.last_request = time.monotonic()
+        body = bytearray()
+        async for chunk in http.stream():
+            body += chunk
+            if len(body) > _REQUEST_BYTES:
+                return _refusal(413, f"That is too large: the limit for a text or file is {limits.FILE_BYTES / 1e6:g} MB.")
+        try:
+            if not isinstance(request := parse_json(body.decode()), dict):
+                raise ValueError("A request must be a JSON object.")
+            return _JobResponse(*self.join(http.path_params["action"], request))
+        except ValueError as error:
+            return _refusal(503 if isinstance(error, BusyError) else 400, str(error))
+
+    def warm_up(self) -> None:
+        """Runs the opening page now, and the lessons whenever nobody has asked for anything in a while."""
+        self._prepare("open_link", {"query": "", "fragment": ""}, lambda: True)
+
+        def quiet() -> bool:
+            return time.monotonic() - self.jobs.last_request > _QUIET_SECONDS
+
+        def prepare_lessons() -> None:
+            for lesson in course()[0]:
+                # Other models are downloaded only when someone wants them.
+                if all(scene.document.model in ("", self.shelf.names[0]) for scene in lesson.scenes.values()):
+                    while not (quiet() and self.jobs.idle and self._prepare("lesson", {"slug": lesson.slug}, quiet)):
+                        time.sleep(1)
+
+        self.jobs.last_request = time.monotonic()
+        threading.Thread(target=prepare_lessons, name="warm-up", daemon=True).start()
+
+    def _prepare(self, action: str, request: dict[str, Any], go_on: Callable[[], bool]) -> bool:
+        job, leave = self.join(action, request)
+        while not (finished := job.ended.wait(0.02)) and go_on():
+            pass
+        leave()
+        return finished
+
+
+def _refusal(status: int, message: str) -> Response:
+    return JSONResponse({"type": "error", "message": message}, status)
+
+
+async def _plotly(request: Request) -> Response:
+    return FileResponse(markup.plotly_script(), headers={"Cache-Control": "max-age=86400"})
