@@ -108,9 +108,9 @@ class PlainNetwork(Network):
             text = tuple(self.tokens[span.slots].tolist())
             past = self.pasts.pop(text[:-new], None)
             inputs = torch.tensor([text if past is None else text[-new:]], device=self.model.device)
-            output = self.model(inputs, use_cache=True, **({} if past is None else {"past_key_values": past}))
+            output = self.model(inputs, use_cache=True, cache=past)
             self.states[span.slots[-new:]] = output.logits[0, -new:].float().cpu()
-            self.pasts[text] = output.get("past_key_values")
+            self.pasts[text] = output.get("cache")
             while sum(map(len, self.pasts)) > self.context:
                 del self.pasts[next(iter(self.pasts))]
 

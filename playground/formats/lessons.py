@@ -95,11 +95,11 @@ def blamed_on(place: str) -> Iterator[None]:
 
 
 def read_lesson(text: str, slug: str, folder: Path) -> Lesson:
-    data = _table(tomllib.loads(text), ("title", "scenes", "cards"), ("summary", "number", "minutes"))
+    data = _table(tomllib.loads(text), ("title", "scenes", "cards"), ("summary", "number", "minutes", "model"))
     scenes = {}
     for name, values in _table(data["scenes"]).items():
         with blamed_on(f"scenes.{name}"):
-            scenes[name] = _scene(values, folder)
+            scenes[name] = _scene({"model": data.get("model", "")} | _table(values), folder)
     cards: list[Card] = []
     for number, values in enumerate(limits.items("cards", data["cards"], 50), 1):
         with blamed_on(f"card {number}"):

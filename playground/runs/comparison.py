@@ -6,7 +6,7 @@ from itertools import zip_longest
 from playground.runs.document import Document, Track
 from playground.runs.model import Model
 from playground.runs.playing import Task
-from playground.runs.wording import Sentence, joined, percent, say
+from playground.runs.wording import Sentence, joined, say
 from playground.sampling.chain import Trace
 from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
 from playground.sampling.vocabulary import visible
@@ -89,9 +89,8 @@ def _cause(first: Track, second: Track, one: Trace, two: Trace) -> Sentence:
         return say("No one setting explains it: it takes {} together.", ", ".join(key_label(key).lower() for key in involved))
     lane, own, other = (second, two, one) if draw(two, key, one) == one.token else (first, one, two)
     assert one.history.vocabulary
-    chances = (percent(float(trace.final.probs[other.token])) for trace in (own, other))
     return say(
-        "{} is responsible: change it from {} to {} and {} draws {} too (" + " against ".join(chances) + " as they stand).",
+        "{} is responsible: change it from {} to {} and {} draws {} too.",
         key_label(key),
         value_text(own.settings, key),
         value_text(other.settings, key),

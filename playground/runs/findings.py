@@ -10,7 +10,7 @@ import numpy as np
 
 from playground.runs.comparison import value_text
 from playground.runs.generation import finish_reason
-from playground.runs.pins import CLASSES, END_OF_TEXT, FUNCTION_WORDS, STRUCTURE, class_tokens
+from playground.runs.pins import FUNCTION_WORDS, STRUCTURE, class_tokens
 from playground.runs.survey import Survey
 from playground.runs.wording import Sentence, counted, joined, percent, say
 from playground.sampling.loops import Loop
@@ -20,6 +20,8 @@ from playground.sampling.vocabulary import visible
 # A class is squeezed when penalties take this share of its probability, and this many tokens' worth, in one stretch.
 SQUEEZED_SHARE = 0.5
 SQUEEZED_TOKENS = 3
+# In a text that the settings wrote, it must also be this much rarer than in the control.
+SQUEEZED_RATE = 0.6
 STRETCH = 200
 COLLAPSED_BITS = 0.75
 
@@ -47,7 +49,7 @@ def ending(survey: Survey) -> Sentence:
 
     if survey.control is not None:
         loops = ", and it loops" if survey.control_loops else ""
-        return say(f"Ended at {{}}. With penalties off: {{}}{loops}.", words(lane.tokens), words(survey.control))
+        return say(f"{{}}. With penalties off: {{}}{loops}.", words(lane.tokens), words(survey.control))
     steps = survey.steps
     same = sum(sample.draw == token for sample, token in zip(steps, lane.tokens, strict=True))
     chances = [sample.chance for sample in steps if sample.chance]
@@ -111,21 +113,23 @@ def _squeezed(survey: Survey) -> Iterator[Finding]:
     masses = np.array([sample.classes for sample in survey.steps])  # step, class, without or with penalties
     length = min(STRETCH, len(masses))
     for name in STRUCTURE:
-        before, after = masses[:, CLASSES.index(name)].T
+        before, after = masses[:, STRUCTURE.index(name)].T
         had, kept = (np.convolve(series, np.ones(length), "valid") for series in (before, after))
         squeezed = np.flatnonzero((had - kept >= SQUEEZED_TOKENS) & (had - kept >= SQUEEZED_SHARE * had))
         if not len(squeezed):
             continue
         first = int(squeezed[(had - kept)[squeezed].argmax()])
         evidence = say(
-            f"Over steps {first + 1:,} to {first + length:,} the model expects {{}}; penalties leave {{}}.",
+            f"Over steps {first + 1:,} to {first + length:,} the model wants {{}} such tokens, and penalties leave it {{}} of them.",
             f"{had[first]:.1f}",
             f"{kept[first]:.1f}",
         )
-        if survey.control is not None:
-            members, start = class_tokens(survey.vocabulary, name), survey.lane.start
-            own, control = (int(np.isin(tokens[start:], members).sum()) for tokens in (survey.lane.tokens, survey.control))
-            evidence = joined(evidence, say("The text has {}, the control {}.", own, control))
+        if survey.control is not None and survey.all_drawn:
+            members = class_tokens(survey.vocabulary, name)
+            own, control = (float(np.isin(tokens, members).mean()) for tokens in (survey.lane.tokens, survey.control))
+            if own > SQUEEZED_RATE * control:
+                continue
+            evidence = joined(evidence, say("They are {} of this text, and {} of the control.", percent(own), percent(control)))
         yield Finding("squeeze", f"Squeezed out: {name}", evidence, first + int((before - after)[first : first + length].argmax()))
 
 
@@ -153,7 +157,7 @@ def _stops(survey: Survey) -> Iterator[Finding]:
     for step, sample in enumerate(survey.steps):
         if sample.draw != tokens[step] or (sample.draw in stops) == (sample.control in stops):
             continue
-        chances = map(percent, sample.classes[CLASSES.index(END_OF_TEXT)])
+        chances = map(percent, sample.stop)
         evidence = say(f"At step {step + 1} penalties move the chance of stopping from {{}} to {{}}.", *chances)
         if sample.control in stops:
             yield Finding("no-stop", "A penalty prevented the stop", joined(evidence, ending(survey)), step)

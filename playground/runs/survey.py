@@ -8,7 +8,7 @@ import numpy as np
 from playground.runs.document import Document, Track
 from playground.runs.generation import finish_reason
 from playground.runs.model import Model
-from playground.runs.pins import CLASSES, class_tokens
+from playground.runs.pins import END_OF_TEXT, STRUCTURE, class_tokens
 from playground.runs.playing import Task
 from playground.sampling.chain import Trace
 from playground.sampling.loops import Loop
@@ -24,7 +24,8 @@ class Sample:
     draw: int
     control: int
     chance: float  # of the token that stands in the text, after every stage
-    classes: list[tuple[float, float]]  # each class's probability without and with penalties
+    stop: tuple[float, float]  # the chance of stopping, without and with penalties
+    classes: list[tuple[float, float]]  # each class's probability without penalties, and what its tokens keep of it
 
 
 @dataclass
@@ -42,7 +43,8 @@ class Survey:
         # By token: how many times it is expected in this text without penalties, and how they change that.
         self.expected, self.change = np.zeros((2, len(self.vocabulary)), np.float32)
         self.largest: dict[int, tuple[float, int]] = {}  # token -> its largest change in one step, and that step
-        self._classes = [class_tokens(self.vocabulary, name) for name in CLASSES]
+        self._classes = [class_tokens(self.vocabulary, name) for name in STRUCTURE]
+        self._stops = class_tokens(self.vocabulary, END_OF_TEXT)
 
     @property
     def steps(self) -> list[Sample]:
@@ -51,6 +53,10 @@ class Survey:
     @property
     def stopped(self) -> bool:
         return finish_reason(self.vocabulary, self.lane.tokens) == "stop"
+
+    @property
+    def all_drawn(self) -> bool:
+        return all(sample.draw == token for sample, token in zip(self.steps, self.lane.tokens, strict=True))
 
     def watch(self, trace: Trace, token: int) -> None:
         before, after, step = trace.unpenalized.probs, trace.chart("penalized").probs, trace.history.step
@@ -67,7 +73,9 @@ class Survey:
             draw=trace.token,
             control=trace.control.token if trace.penalties_acted else trace.token,
             chance=float(trace.final.probs[token]),
-            classes=[(float(before[ids].sum()), float(after[ids].sum())) for ids in self._classes],
+            stop=(float(before[self._stops].sum()), float(after[self._stops].sum())),
+            # Token by token, since a wrong indent that gains from the right one is no help.
+            classes=[(float(before[ids].sum()), float(np.minimum(before[ids], after[ids]).sum())) for ids in self._classes],
         )
 
     def watch_control(self, trace: Trace, token: int) -> None:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from playground import limits
 from playground.formats.presets import Preset, load_preset
@@ -13,7 +14,7 @@ from playground.runs.model import Shelf
 from playground.runs.pins import CLASSES
 from playground.runs.playing import Task
 from playground.sampling.settings import SETTINGS, STAGES
-from playground.ui.routes import STATIC, Backend
+from playground.ui.routes import STATIC, Backend, preloading
 from playground.viewer import markup
 from playground.viewer.feed import Emit
 
@@ -68,11 +69,11 @@ def serve(shelf: Shelf, **launch_options: Any) -> None:
     backend.warm_up()
     scripts = [f"playground/{path.parent.parent.name}/static/{path.name}" for folder in (STATIC, markup.STATIC) for path in folder.glob("*.js")]
     styles = markup.styles() + (STATIC / "page.css").read_text("utf-8")
-    head = '<script src="playground/plotly.js" async id="plotly-script"></script>' + f"<style>{styles}</style>"
+    head = '<script src="playground/plotly" async id="plotly-script"></script>' + f"<style>{styles}</style>"
     head += "".join(f'<link rel="modulepreload" href="{script}">' for script in scripts if "recorded" not in script)
     build(backend).launch(
         head=head,
-        app_kwargs={"routes": backend.routes()},
+        app_kwargs={"routes": backend.routes(), "middleware": [Middleware(preloading)]},
         footer_links=[],
         max_file_size=1,  # files are read in the browser, so nothing is ever uploaded
         max_threads=2 * limits.REQUESTS,

@@ -1,17 +1,19 @@
 """The page's private routes: its scripts, and one streamed POST for each action."""
 
+import gzip
 import hashlib
 import json
 import threading
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playground import limits, paths
 from playground.formats.lessons import course
@@ -24,7 +26,7 @@ from playground.viewer import markup
 STATIC = paths.PACKAGE / "ui" / "static"
 # A file of FILE_BYTES may grow sixfold as JSON.
 _REQUEST_BYTES = 6 * limits.FILE_BYTES + 1000
-_QUIET_SECONDS = 20
+_QUIET_SECONDS = 12
 
 
 class _JobResponse(StreamingResponse):
@@ -48,7 +50,7 @@ class Backend:
     def routes(self) -> list[BaseRoute]:
         return [
             Route("/playground/do/{action}", self._act, methods=["POST"]),
-            Route("/playground/plotly.js", _plotly),
+            Route("/playground/plotly", _plotly),
             Mount("/playground/viewer/static", StaticFiles(directory=markup.STATIC)),
             Mount("/playground/ui/static", StaticFiles(directory=STATIC)),
         ]
@@ -81,6 +83,7 @@ class Backend:
 
     def warm_up(self) -> None:
         """Runs the opening page now, and the lessons whenever nobody has asked for anything in a while."""
+        _packed_plotly()
         self._prepare("open_link", {"query": "", "fragment": ""}, lambda: True)
 
         def quiet() -> bool:
@@ -108,5 +111,27 @@ def _refusal(status: int, message: str) -> Response:
     return JSONResponse({"type": "error", "message": message}, status)
 
 
-async def _plotly(request: Request) -> Response:
-    return FileResponse(markup.plotly_script(), headers={"Cache-Control": "max-age=86400"})
+def preloading(app: ASGIApp) -> ASGIApp:
+    """Starts the browser on Plotly, its slowest script, before Gradio has started and asked for it."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_link(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"link", b"<playground/plotly>; rel=preload; as=script")]
+            await send(message)
+
+        await app(scope, receive, with_link if scope.get("path") == "/" else send)
+
+    return serve
+
+
+@cache
+def _packed_plotly() -> bytes:
+    # The first line tells Chromium to compile it all on another thread, while it downloads.
+    return gzip.compress(b"//# allFunctionsCalledOnLoad\n" + markup.plotly_script().read_bytes(), 6)
+
+
+def _plotly(request: Request) -> Response:
+    """Compressed once: Gradio would do it again for every visitor, and hold up everyone's stream meanwhile."""
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(_packed_plotly(), media_type="text/javascript; charset=utf-8", headers=headers)

@@ -24,8 +24,8 @@ export function arithmetic(phrases, header, row) {
   const stages = header.stages.flatMap((stage, at) =>
     row.notes[at].phrase === "gone" ? [] : [` ${stage.label}: `, make("b", {}, words(phrases, row, at)), "."],
   );
-  const start = `: the model's score is ${logit(row.logits[0])}, or ${percent(row.shares[0])}.`;
-  return [make("b", {}, make("bdi", {}, row.label)), start, ...stages];
+  const start = ` has logit ${logit(row.logits[0])}, or ${percent(row.shares[0])}.`;
+  return [make("code", {}, make("bdi", {}, row.label)), start, ...stages];
 }
 
 // The charts as text, with each stage's effect on each logit.

@@ -34,6 +34,7 @@ export class Text {
 
     this.spans.forEach((span, at) => {
       let name = at >= start ? "out" : at < typed[0] || at >= typed[1] ? "prompt template" : "prompt";
+      if (at === start - 1) name += " last";
       if (lane.pieces[at].startsWith("\n")) name += " break";
       if (at < here) name += looked(at);
       else name += at === here ? " selected" : " later";

@@ -156,6 +156,7 @@ export class Viewer {
       for (const lane of this.lanes) lane.charts.draw();
       if (this.lanes.some((lane) => lane.steps[this.selected])) this.drawnAt.charts = now;
       this.shown = this.selected;
+      this.dirty.add("text"); // it shows the window of the step in the charts
     }
     const drewText = due("text");
     if (drewText) this.drawText();

@@ -1,0 +1,86 @@
+import math
+
+import pytest
+
+from playground import Settings, apply_chain
+from playground.sampling.charts import chart_plan, interleaved
+from playground.sampling.vocabulary import Vocabulary
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"top_p": 1.1},
+        {"top_p": "0.9"},
+        {"top_p": True},
+        {"top_k": 1.5},
+        {"top_k": 10**400},
+        {"temperature": math.nan},
+        {"temperature": -1},
+        {"repetition_penalty": 0},
+        {"repetition_penalty": math.inf},
+        {"frequency_penalty": 2.1},
+        {"dry_multiplier": 11},
+        {"penalty_window": -2},
+        {"only_when_looping": 1},
+        {"dry_breakers": "\n"},
+        {"dry_breakers": [""]},
+        {"penalty_exempt": [3]},
+        {"logit_bias": {"a": "b"}},
+        {"logit_bias": {5: 1}},
+        {"order": ["mirostat"]},
+        {"order": ["top_k", "top_k"]},
+        {"order": "top_k"},
+        {"frequncy_penalty": 1},
+    ],
+)
+def test_a_bad_value_is_refused_by_name(values):
+    with pytest.raises(ValueError, match=next(iter(values))):
+        Settings(**values)
+
+
+def test_an_active_stage_cannot_be_left_out_of_the_order():
+    with pytest.raises(ValueError, match="leaves out dry"):
+        Settings(dry_multiplier=0.8, order=["top_k"])
+    assert Settings(temperature=0, order=[]).active == ()
+    assert Settings(order=["top_k", "presence"]).replace(frequency_penalty=1).order == ("top_k", "frequency", "presence")
+
+
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [("logits", []), ("logits", [math.nan, 1]), ("logits", [[1], [2]]), ("prompt_ids", [2]), ("output_ids", [-1]), ("seed", -1), ("settings", {})],
+)
+def test_apply_chain_names_a_bad_argument(argument, value):
+    with pytest.raises(ValueError, match=argument):
+        apply_chain(**{"logits": [1, 2], "prompt_ids": [], "output_ids": [], "settings": Settings(), argument: value})
+
+
+def test_swapping_twice_restores_the_order():
+    settings = Settings(frequency_penalty=1, top_p=0.5)
+    assert [stage.name for stage in settings.swapped().active] == ["top_p", "frequency"]
+    assert settings.swapped().swapped() == settings
+
+
+@pytest.mark.parametrize(
+    ("order", "plan", "mixed"),
+    [
+        (["frequency", "temperature", "top_p"], {"raw": 0, "penalized": 1, "truncated": 3}, False),
+        (["temperature", "frequency", "top_p"], {"raw": 0, "penalized": 2, "truncated": 3}, False),
+        (["frequency", "top_p", "temperature"], {"raw": 0, "penalized": 1, "truncated": 3}, False),
+        (["top_p", "frequency", "temperature"], {"raw": 0, "truncated": 1, "penalized": 3}, False),
+        (["top_k", "frequency", "top_p"], {"raw": 0, "penalized": 2, "truncated": 3}, True),
+        (["frequency", "temperature"], {"raw": 0, "penalized": 1, "truncated": 2}, False),
+        (["temperature", "top_p"], {"raw": 0, "penalized": 0, "truncated": 2}, False),
+    ],
+)
+def test_which_stages_each_chart_includes(order, plan, mixed):
+    switches = {"frequency": {"frequency_penalty": 1}, "temperature": {"temperature": 2}, "top_p": {"top_p": 0.5}, "top_k": {"top_k": 3}}
+    settings = Settings(order=order, **{key: value for stage in order for key, value in switches[stage].items()})
+    assert list(chart_plan(settings).items()) == list(plan.items())
+    assert interleaved(settings) == mixed
+
+
+def test_a_split_character_is_whole_in_text_and_bytes_in_labels():
+    vocabulary = Vocabulary([b"\xf0", b"\x9f\x98", b"\x8a", b" a\t\n", b"\n        "])
+    assert list(map(vocabulary.reader(), range(4))) == ["", "", "😊", " a\t\n"]
+    assert list(map(vocabulary.label, range(5))) == ["<0xF0>", "<0x9F><0x98>", "<0x8A>", "␣a⇥↵", "↵␣×8"]

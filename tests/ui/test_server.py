@@ -1,0 +1,64 @@
+import json
+
+import pytest
+from gradio_client import Client
+from gradio_client.exceptions import AppError
+
+from playground import generate
+from playground.ui.actions import ACTIONS
+from tests.formats.test_any_input import ODD
+from tests.support import greedy
+
+
+def test_the_one_public_endpoint(server, model):
+    client = Client(server.url, analytics_enabled=False)
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/run"]
+    for preset in ("greedy", {"temperature": 0}):
+        (run,) = client.predict("A secret prompt", preset, 0, 6, True, api_name="/run")["runs"]
+        assert run["tokens"] == generate(model, "A secret prompt", [greedy()], max_tokens=6)[0].tokens
+    with pytest.raises(AppError, match="4,096"):
+        client.predict("A secret prompt", "off", 0, 5000, True, api_name="/run")
+    assert "secret" not in server.log.read_text()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/playground/ui/static/../actions.py",
+        "/playground/ui/static/%2e%2e/actions.py",
+        "/gradio_api/file=server.log",
+        "/gradio_api/file={folder}/presets/off.json",
+    ],
+)
+def test_no_file_but_its_own_assets_is_served(server, path):
+    assert server.get(path.format(folder=server.folder)).status in (403, 404)
+
+
+def test_requests_are_bounded_and_come_only_from_the_page(server):
+    assert server.send("POST", "/playground/do/menus", "{}", "text/plain").status == 404
+    assert server.send("POST", "/playground/do/menus", "[").status == 400
+    assert "limit" in json.load(server.send("POST", "/playground/do/import_text", json.dumps({"text": "x" * 6_100_000})))["message"]
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_odd_fields_get_a_refusal_never_a_crash(server, action):
+    document = {"prompt": "Pets", "toy": {" cat": 1, " dog": 0}, "max_tokens": 2, "lanes": [{"tokens": [0]}, {"settings": {"top_k": 1}}]}
+    good = {"document": document, "lanes": [{}, {}], "lane": 0, "other": 1, "key": "top_p", "span": [0, 1, 2], "seeds": 1, "format": "csv"}
+    good |= {"settings": {}, "runtimes": ["vllm"], "runtime": None, "text": " cat", "slug": "logits", "fragment": "", "query": "", "page": ""}
+    for field in good:
+        for value in ODD:
+            assert "The server failed" not in server.ask(action, **good | {field: value}).get("message", ""), (field, value)
+
+
+def test_only_offered_models_and_real_tokens(server):
+    assert "not offered here" in server.ask("run", document={"prompt": "a", "model": str(server.folder)}, lanes=[{}])["message"]
+    assert "token ids from 0 to 49,151" in server.ask("run", document={"prompt": "a", "lanes": [{"tokens": [49152]}]}, lanes=[{}])["message"]
+
+
+def test_a_file_dropped_into_presets_appears_and_a_broken_one_says_why(server):
+    server.ask("menus")
+    (server.presets / "mine.json").write_text('{"top_k": 3}')
+    (server.presets / "broken.json").write_text('{"top_k": "many"}')
+    presets = server.ask("menus")["presets"]
+    assert presets["mine"]["settings"]["top_k"] == 3
+    assert presets["broken"]["problem"].startswith("broken.json: top_k must be")
