@@ -22,7 +22,7 @@ def reference(model):
     return AutoModelForCausalLM.from_pretrained(model.name, dtype="float32")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server")) as running:
         yield running

@@ -106,7 +106,8 @@ class PlainNetwork(Network):
             new = len(span.tokens)
             self.tokens[span.slots[-new:]] = span.tokens
             text = tuple(self.tokens[span.slots].tolist())
-            past = self.pasts.pop(text[:-new], None)
+            # A recurrent model's cache is right only for one token at a time.
+            past = self.pasts.pop(text[:-new], None) if new == 1 or not self.model._is_stateful else None
             inputs = torch.tensor([text if past is None else text[-new:]], device=self.model.device)
             output = self.model(inputs, use_cache=True, cache=past)
             self.states[span.slots[-new:]] = output.logits[0, -new:].float().cpu()

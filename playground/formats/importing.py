@@ -245,8 +245,8 @@ class _Reading:
 
 def _as_runtime_reads(runtime: Runtime, key: str, value: float) -> float:
     if key.endswith("window"):
-        meanings: Any = runtime.windows.get(key, {})
-        return float(meanings.get(max(value, -1), max(value, -1)))
+        window = max(value, -1)
+        return next((meant for written, meant in runtime.windows.get(key, {}).items() if written == window), window)
     if key in ("top_k", "top_n_sigma", "temperature"):
         return max(value, 0)
     if key == "repetition_slope" and not 0 < value <= 1:

@@ -7,7 +7,7 @@ from typing import Any
 
 from playground import limits
 from playground.formats.importing import import_preset
-from playground.formats.runtimes import RUNTIMES, Runtime
+from playground.formats.runtimes import RUNTIMES
 from playground.runs.comparison import key_label, value_text
 from playground.runs.document import Document
 from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
@@ -30,7 +30,7 @@ class Snippet:
 
 def snippet(runtime: str, document: Document, lane: int = 0) -> Snippet:
     track = document.lanes[lane]
-    values = _values(RUNTIMES[runtime], track.settings)
+    values = request_values(runtime, track.settings)
     code = _code(runtime, values, document, track.prompt or document.prompt)
     # Whatever does not come back from reading the request is what the runtime cannot express.
     read_back = import_preset(_code(runtime, values, Document("x"), "x"), runtime).settings
@@ -51,9 +51,9 @@ def _matters(settings: Settings, key: str) -> bool:
     return bool(SETTINGS[key].kind) or SETTINGS[key].stage in active
 
 
-def _values(runtime: Runtime, settings: Settings) -> dict[str, Any]:
+def request_values(name: str, settings: Settings) -> dict[str, Any]:
     """Every switch is written out, since the runtime's and the model's own defaults are often not neutral."""
-    values = {}
+    runtime, values = RUNTIMES[name], {}
     for key, value in settings.to_dict().items():
         if key in runtime.names and _matters(settings, key) and value != {}:
             if key.endswith("window") and value == -1:

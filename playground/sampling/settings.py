@@ -129,7 +129,7 @@ class Settings(_Keys):
 
     order: Sequence[str] = tuple(STAGES)
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         for key in values.keys() - SETTINGS.keys() - {"order"}:
             raise ValueError(f"{brief(key)} is not a setting. The settings are: {', '.join(SETTINGS)}, order.")
         for key, declared in SETTINGS.items():
@@ -160,7 +160,7 @@ class Settings(_Keys):
     @classmethod
     def from_dict(cls, values: Any) -> "Settings":
         """Settings from untrusted data, such as parsed JSON."""
-        if not isinstance(values, Mapping) or not all(isinstance(key, str) and key != "self" for key in values):
+        if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
             raise ValueError(f"settings must be a table of keys and values, not {brief(values)}.")
         return cls(**values)
 
@@ -173,7 +173,7 @@ class Settings(_Keys):
         """The keys that differ from their defaults."""
         return {key: value for key, value in self.to_dict().items() if value != _DEFAULTS[key]}
 
-    def replace(self, **changes: Any) -> "Settings":
+    def replace(self, /, **changes: Any) -> "Settings":
         """A copy with some keys changed. A stage that this switches on joins the order if it was left out."""
         values = self.to_dict() | changes
         if "order" not in changes:

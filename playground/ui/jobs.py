@@ -88,7 +88,6 @@ class Job:
 
 class Jobs:
     def __init__(self) -> None:
-        self.last_request = time.monotonic()
         self._running: dict[str, Job] = {}
         self._remembered: dict[str, tuple[Job, int]] = {}  # least recently used first, each with its size
         self._bytes = 0

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -46,6 +47,8 @@ class _JobResponse(StreamingResponse):
 class Backend:
     def __init__(self, shelf: Shelf) -> None:
         self.shelf, self.jobs = shelf, Jobs()
+        self._last_request = time.monotonic()
+        self._lessons_started = threading.Lock()
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -68,7 +71,9 @@ class Backend:
         # Another site's page cannot send this content type without the browser asking first.
         if http.path_params["action"] not in ACTIONS or http.headers.get("content-type") != "application/json":
             return _refusal(404, "There is no such action.")
-        self.jobs.last_request = time.monotonic()
+        self._last_request = time.monotonic()
+        if http.path_params["action"] == "lesson":  # a class has begun, and will want the others too
+            self._start_on_lessons()
         body = bytearray()
         async for chunk in http.stream():
             body += chunk
@@ -82,22 +87,26 @@ class Backend:
             return _refusal(503 if isinstance(error, BusyError) else 400, str(error))
 
     def warm_up(self) -> None:
-        """Runs the opening page now, and the lessons whenever nobody has asked for anything in a while."""
         _packed_plotly()
         self._prepare("open_link", {"query": "", "fragment": ""}, lambda: True)
+        if "SPACE_ID" in os.environ:  # its cores have no other use
+            self._start_on_lessons()
+
+    def _start_on_lessons(self) -> None:
+        if self._lessons_started.acquire(blocking=False):
+            threading.Thread(target=self._prepare_lessons, name="lessons", daemon=True).start()
+
+    def _prepare_lessons(self) -> None:
+        """Runs each lesson once, giving way whenever someone asks for anything."""
 
         def quiet() -> bool:
-            return time.monotonic() - self.jobs.last_request > _QUIET_SECONDS
+            return time.monotonic() - self._last_request > _QUIET_SECONDS
 
-        def prepare_lessons() -> None:
-            for lesson in course()[0]:
-                # Other models are downloaded only when someone wants them.
-                if all(scene.document.model in ("", self.shelf.names[0]) for scene in lesson.scenes.values()):
-                    while not (quiet() and self.jobs.idle and self._prepare("lesson", {"slug": lesson.slug}, quiet)):
-                        time.sleep(1)
-
-        self.jobs.last_request = time.monotonic()
-        threading.Thread(target=prepare_lessons, name="warm-up", daemon=True).start()
+        for lesson in course()[0]:
+            # Other models are downloaded only when someone wants them.
+            if all(scene.document.model in ("", self.shelf.names[0]) for scene in lesson.scenes.values()):
+                while not (quiet() and self.jobs.idle and self._prepare("lesson", {"slug": lesson.slug}, quiet)):
+                    time.sleep(1)
 
     def _prepare(self, action: str, request: dict[str, Any], go_on: Callable[[], bool]) -> bool:
         job, leave = self.join(action, request)

@@ -1,9 +1,10 @@
 import pytest
 
+from playground import generate
 from playground.formats.lessons import course, load_lesson
 from playground.runs.playing import Task
 from playground.viewer.staging import lesson_events
-from tests.support import FIXTURES
+from tests.support import FIXTURES, greedy
 
 LESSON = (FIXTURES / "v1-lesson.toml").read_text()
 
@@ -18,8 +19,9 @@ def write(tmp_path, monkeypatch):
 
 def test_a_teachers_file_runs_as_windows_saves_it(write, shelf):
     write("\ufeff" + LESSON.replace("\n", "\r\n"))
+    step = generate(shelf.get(), "Go! Go! Go! Go! Go! Go!", [greedy(frequency_penalty=0.5)], max_tokens=12, chat=False)[0].steps[11]
     *_, card = lesson_events(load_lesson("mine"), shelf, Task())
-    assert [part["value"] for part in card["parts"] if "value" in part] == ["12", "30.9%"]
+    assert [part["value"] for part in card["parts"] if "value" in part] == ["12", f"{step.row(step.token).penalized:.1%}"]
 
 
 @pytest.mark.parametrize(

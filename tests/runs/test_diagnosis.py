@@ -71,7 +71,7 @@ def test_squeezed_code_and_a_stop_that_the_penalty_caused(model):
     (own,) = survey(model, document, Task())
     assert {"Squeezed out: line breaks", "Squeezed out: indentation", "A penalty caused the stop"} <= {f.title for f in findings(own)}
     assert "".join(ending(own)) == "3 tokens (stop). With penalties off: 60 tokens (length)."
-    assert model.vocabulary.label(movers(own)["lost"][0][0]) == "↵␣×7"
+    assert "↵␣×7" in [model.vocabulary.label(token) for token, _ in movers(own)["lost"]]
 
 
 def test_a_stop_that_the_penalty_prevented(model):

@@ -44,7 +44,7 @@ def test_requests_are_bounded_and_come_only_from_the_page(server):
 def test_odd_fields_get_a_refusal_never_a_crash(server, action):
     document = {"prompt": "Pets", "toy": {" cat": 1, " dog": 0}, "max_tokens": 2, "lanes": [{"tokens": [0]}, {"settings": {"top_k": 1}}]}
     good = {"document": document, "lanes": [{}, {}], "lane": 0, "other": 1, "key": "top_p", "span": [0, 1, 2], "seeds": 1, "format": "csv"}
-    good |= {"settings": {}, "runtimes": ["vllm"], "runtime": None, "text": " cat", "slug": "logits", "fragment": "", "query": "", "page": ""}
+    good |= {"settings": {}, "runtimes": ["vllm"], "runtime": None, "text": " cat", "slug": "none", "fragment": "", "query": "", "page": ""}
     for field in good:
         for value in ODD:
             assert "The server failed" not in server.ask(action, **good | {field: value}).get("message", ""), (field, value)

@@ -1,0 +1,95 @@
+"""Drives the page as a visitor would."""
+
+from playwright.sync_api import expect
+
+LAPTOP, PHONE, PROJECTOR = {"width": 1366, "height": 768}, {"width": 390, "height": 844}, {"width": 1920, "height": 1080}
+expect.set_options(timeout=30_000)
+
+
+class Driver:
+    """One visitor's tab. It notes console errors and requests, for tests to check."""
+
+    def __init__(self, browser, url=None, viewport=LAPTOP, **options):
+        self.context = browser.new_context(viewport=viewport, **options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(120_000)
+        self.errors, self.requests = [], []
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        if url:
+            self.open(url)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+
+    def open(self, url):
+        self.page.goto(url)
+        self.page.wait_for_selector(".plot .point")
+        return self.settled()
+
+    def settled(self):
+        """Waits until no run is in flight and what came has been drawn."""
+        self.page.wait_for_selector("#pp:not([aria-busy=true])")
+        self.page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
+        return self
+
+    def press(self, selector):
+        self.page.click(selector)
+        return self.settled()
+
+    def findings(self):
+        self.settled().page.wait_for_selector(".ending", state="attached")
+        return self.page.locator(".findings").all_text_contents()
+
+    def set(self, key, value):
+        self.page.fill(f"#{key} input[type=range]", str(value))
+        return self.settled()
+
+    def type(self, selector, value):
+        self.page.fill(selector, str(value))
+        self.page.press(selector, "Tab")
+        return self.settled()
+
+    def more(self):
+        if self.page.is_hidden(".more"):
+            self.page.click("#more")
+        return self.page
+
+    def replay(self, text):
+        self.more().click("#replay")
+        self.page.set_input_files("#replay-file", {"name": "text.py", "mimeType": "text/plain", "buffer": text.encode()})
+        self.page.wait_for_selector("#replay-dialog", state="hidden")
+        return self.settled()
+
+    def link(self):
+        self.page.click("#share")
+        expect(self.page.locator("#share-link input")).not_to_have_value("")
+        link = self.page.input_value("#share-link")
+        self.page.keyboard.press("Escape")
+        return link
+
+    def download(self, selector):
+        with self.page.expect_download() as waiting:
+            self.page.click(selector)
+        return waiting.value.path().read_bytes()
+
+    @property
+    def output(self):
+        return self.outputs[0]
+
+    @property
+    def outputs(self):
+        read = "texts => texts.map((text) => [...text.querySelectorAll('.out')].map((span) => span.textContent).join(''))"
+        return self.page.eval_on_selector_all(".text", read)
+
+    @property
+    def step(self):
+        return self.page.text_content(".step-number")
+
+    @property
+    def stages(self):
+        return self.page.eval_on_selector_all(".stages > li:not([hidden])", "cards => cards.map((card) => card.dataset.stage)")
