@@ -32,7 +32,9 @@ def _parser() -> argparse.ArgumentParser:
         parser.add_argument("--device", default=argparse.SUPPRESS, help="cpu (the default), cuda, cuda:1, ...")
 
     def run_options(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--preset", action="append", metavar="NAME_OR_FILE", help="repeat it to compare (default: off)")
+        parser.add_argument(
+            "--preset", action="append", metavar="NAME_OR_FILE", help="repeat it to compare (default: off)"
+        )
         parser.add_argument("--max-tokens", type=int, default=128, metavar="N", help="default: 128")
         parser.add_argument("--seed", type=int, default=0, help="default: 0")
         parser.add_argument("--system", default="", metavar="TEXT", help="the system message in chat mode")
@@ -40,7 +42,8 @@ def _parser() -> argparse.ArgumentParser:
         model_options(parser, "any causal model (default: SmolLM2-135M-Instruct)")
 
     parser = argparse.ArgumentParser(
-        prog="penalty-playground", description="See what sampling penalties do to a language model. Alone, it serves the page."
+        prog="penalty-playground",
+        description="See what sampling penalties do to a language model. Alone, it serves the page.",
     )
     model_options(parser, "a model to offer; repeat it for more, and the first is the default")
     parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
@@ -60,7 +63,9 @@ def _parser() -> argparse.ArgumentParser:
     what.add_argument("--link", help="a link from the page's Share button")
     what.add_argument("--lesson", metavar="SLUG")
     what.add_argument("--course", action="store_true", help="every lesson, with an index")
-    export.add_argument("-o", "--output", required=True, type=Path, help="a .html, .json or .csv file; a folder for --course")
+    export.add_argument(
+        "-o", "--output", required=True, type=Path, help="a .html, .json or .csv file; a folder for --course"
+    )
     run_options(export)
     export.set_defaults(command=_export)
 
@@ -72,7 +77,9 @@ def _parser() -> argparse.ArgumentParser:
 
     deploy = commands.add_parser("deploy", help="create a Hugging Face Space and upload to it")
     deploy.add_argument("space", metavar="OWNER/NAME")
-    deploy.add_argument("--static", type=Path, metavar="FOLDER", help="publish recorded pages, which is free, instead of the app")
+    deploy.add_argument(
+        "--static", type=Path, metavar="FOLDER", help="publish recorded pages, which is free, instead of the app"
+    )
     deploy.add_argument("--private", action="store_true")
     deploy.add_argument("--dry-run", action="store_true", help="list the files, and upload nothing")
     deploy.set_defaults(command=_deploy)
@@ -95,12 +102,19 @@ def _run(options: argparse.Namespace) -> None:
 
     lanes = [_preset(name).preset.track() for name in options.preset or ["off"]]
     limits.run_count("one for each preset", len(lanes))
-    Document(options.prompt, system=options.system, seed=options.seed, max_tokens=options.max_tokens)  # refuses before the load
+    Document(
+        options.prompt, system=options.system, seed=options.seed, max_tokens=options.max_tokens
+    )  # refuses before the load
     model = load_model((options.model or list(REVISIONS))[0], options.device)
     settings = [lane.settings for lane in lanes]
-    runs = generate(model, options.prompt, settings, [options.seed], options.max_tokens, options.chat, options.system, task=_task())
+    runs = generate(
+        model, options.prompt, settings, [options.seed], options.max_tokens, options.chat, options.system, task=_task()
+    )
     if options.json:
-        named = [{"name": lane.name, **run.summary(), "unsupported": lane.unsupported} for lane, run in zip(lanes, runs, strict=True)]
+        named = [
+            {"name": lane.name, **run.summary(), "unsupported": lane.unsupported}
+            for lane, run in zip(lanes, runs, strict=True)
+        ]
         print(json.dumps({"runs": named}))
     else:
         print(runs_table(lanes, runs))
@@ -126,7 +140,11 @@ def _export(options: argparse.Namespace) -> None:
         document = _document(options)
         if not options.link:
             model = shelf.get()
-            for lane, tokens in zip(document.lanes, task.play(model, [document.fresh_plan(model, lane) for lane in document.lanes]), strict=True):
+            for lane, tokens in zip(
+                document.lanes,
+                task.play(model, [document.fresh_plan(model, lane) for lane in document.lanes]),
+                strict=True,
+            ):
                 lane.tokens = tokens
         text = recorded.run_file(output.suffix[1:], document, shelf, task)
     output.write_bytes(text.encode())
@@ -150,7 +168,11 @@ def _import(options: argparse.Namespace) -> None:
 
     imported = _from_file(options.file, options.runtime)
     if options.json:
-        print(json.dumps(asdict(imported) | {"settings": imported.settings.changes(), "unsupported": imported.unsupported}))
+        print(
+            json.dumps(
+                asdict(imported) | {"settings": imported.settings.changes(), "unsupported": imported.unsupported}
+            )
+        )
     else:
         print(import_report(imported), file=sys.stderr)
         print(imported.preset.to_json(), end="")
@@ -162,7 +184,11 @@ def _deploy(options: argparse.Namespace) -> None:
     name = space.checked_name(options.space)
     files = space.static_files(options.static) if options.static else space.app_files()
     if options.dry_run:
-        print(f"Would upload {len(files)} files to the {'static' if options.static else 'Gradio'} Space {name}:", *files, sep="\n  ")
+        print(
+            f"Would upload {len(files)} files to the {'static' if options.static else 'Gradio'} Space {name}:",
+            *files,
+            sep="\n  ",
+        )
     else:
         print(f"Uploading {len(files)} files to {name}", file=sys.stderr)
         print(space.deploy(name, files, bool(options.static), options.private))

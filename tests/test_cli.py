@@ -16,10 +16,25 @@ from tests.support import CAT, ROOT, command, greedy
 
 
 def test_run_prints_what_python_gives(model):
-    result = command("run", "--preset", "roleplay", "--preset", ROOT / "presets/dry.json", "--prompt", "Hi", "--max-tokens", 12, "--json")
+    result = command(
+        "run",
+        "--preset",
+        "roleplay",
+        "--preset",
+        ROOT / "presets/dry.json",
+        "--prompt",
+        "Hi",
+        "--max-tokens",
+        12,
+        "--json",
+    )
     expected = generate(model, "Hi", [load_preset(slug).settings for slug in ("roleplay", "dry")], max_tokens=12)
     for printed, run in zip(json.loads(result.stdout)["runs"], expected, strict=True):
-        assert (printed["tokens"], printed["text"], printed["finish_reason"]) == (run.tokens, run.text, run.finish_reason)
+        assert (printed["tokens"], printed["text"], printed["finish_reason"]) == (
+            run.tokens,
+            run.text,
+            run.finish_reason,
+        )
 
 
 def test_run_prints_a_table_by_default(capsys):
@@ -70,4 +85,9 @@ def test_exported_tokens_stay_text_in_a_spreadsheet(model, tmp_path):
     ],
 )
 def test_light_work_makes_no_heavy_import(code, unwanted):
-    assert subprocess.run([sys.executable, "-c", f"{code}; import sys; sys.exit({unwanted!r} in sys.modules)"], check=False).returncode == 0
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", f"{code}; import sys; sys.exit({unwanted!r} in sys.modules)"], check=False
+        ).returncode
+        == 0
+    )

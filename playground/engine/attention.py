@@ -84,7 +84,9 @@ def _similar(spans: list[Span]) -> list[list[int]]:
     for index in sorted(range(len(spans)), key=lambda i: (len(spans[i].tokens), len(spans[i].slots)), reverse=True):
         new, length = len(spans[index].tokens), len(spans[index].slots)
         grown = padded[0], max(padded[1], length)
-        waste = grown[0] * grown[1] - new * length + (len(groups[-1]) * grown[0] * (grown[1] - padded[1]) if groups else 0)
+        waste = (
+            grown[0] * grown[1] - new * length + (len(groups[-1]) * grown[0] * (grown[1] - padded[1]) if groups else 0)
+        )
         if groups and waste <= _CALL_COST:
             groups[-1].append(index)
             padded = grown

@@ -18,7 +18,6 @@ def fetch(name: str, progress: Callable[[int, int], None]) -> str:
     if name not in REVISIONS:
         return name
 
-
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 

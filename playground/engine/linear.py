@@ -24,7 +24,10 @@ class PackedLinear(nn.Module):
         bias = None if bias is None else bias.detach().float()
         packable = _X86 and weight.device.type == "cpu"
         if packable and "fbgemm" in torch.backends.quantized.supported_engines and _fits_float16(weight):
-            half, multiply = torch.ops.quantized.linear_prepack_fp16(weight, bias), torch.ops.quantized.linear_dynamic_fp16.default
+            half, multiply = (
+                torch.ops.quantized.linear_prepack_fp16(weight, bias),
+                torch.ops.quantized.linear_dynamic_fp16.default,
+            )
             self.forward = lambda x: multiply(x, half)
         elif packable and torch.backends.mkldnn.is_available():
             full = torch.ops.mkldnn._reorder_linear_weight(weight, None)

@@ -12,7 +12,9 @@ from playground.engine.network import PooledNetwork
 
 
 def is_plain_llama(config: Any) -> bool:
-    return config.model_type == "llama" and config.hidden_act == "silu" and not (config.attention_bias or config.mlp_bias)
+    return (
+        config.model_type == "llama" and config.hidden_act == "silu" and not (config.attention_bias or config.mlp_bias)
+    )
 
 
 class LlamaNetwork(PooledNetwork):

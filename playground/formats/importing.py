@@ -72,7 +72,9 @@ def behave_like(settings: Settings, runtime: str) -> Imported:
     numbers = {key: value for key, value in settings.changes().items() if key not in (*_SCOPE, "order")}
     if "logit_bias" in numbers:
         numbers["logit_bias"] = list(numbers["logit_bias"].items())
-    source = Source("the current settings", numbers | {"do_sample": True}, (runtime,), f"Like {runtime_named(runtime).label}")
+    source = Source(
+        "the current settings", numbers | {"do_sample": True}, (runtime,), f"Like {runtime_named(runtime).label}"
+    )
     imported = _Reading(source, runtime.lower()).result()
     imported.keys = [report for report in imported.keys if report.key != "do_sample"]
     return imported
@@ -91,7 +93,9 @@ def _own(source: Source) -> Imported:
         for key in values
         if key not in EXTRA_KEYS
     ]
-    return Imported(preset.settings, preset.name, source.format, None, [], keys, [], preset.unsupported, preset.description)
+    return Imported(
+        preset.settings, preset.name, source.format, None, [], keys, [], preset.unsupported, preset.description
+    )
 
 
 def _slips(settings: Settings, unknown: list[str]) -> list[str]:
@@ -132,7 +136,11 @@ class _Reading:
         order = self._order()
         settings = Settings(**self.values, order=completed_order(order))
         self._report_values(settings)
-        name = self.source.name if isinstance(self.source.name, str) and self.source.name else f"Imported ({self.runtime.label})"
+        name = (
+            self.source.name
+            if isinstance(self.source.name, str) and self.source.name
+            else f"Imported ({self.runtime.label})"
+        )
         name = name[: limits.NAME_CHARACTERS].encode(errors="replace").decode()
         keys = list(self.reports.values())
         return Imported(settings, name, self.source.format, self.runtime_name, [], keys, self.warnings, self.lacking)
@@ -197,7 +205,9 @@ class _Reading:
             self._report("do_sample", "applied" if greedy else "neutral", "greedy" if greedy else "samples")
         if greedy:
             if self._switch_off("temperature", "unused without do_sample") and asked is None:
-                self.warnings.append("do_sample is absent, so transformers decodes greedily and ignores the temperature.")
+                self.warnings.append(
+                    "do_sample is absent, so transformers decodes greedily and ignores the temperature."
+                )
             self.values["temperature"] = 0
         if self.values.get("temperature") == 0:
             for key in self.runtime.greedy_skips:
@@ -208,8 +218,12 @@ class _Reading:
         slots = list(runtime.slots)
         if runtime.order_key in values:
             names = [scalar(name) for name in listed(runtime.order_key, values[runtime.order_key])]
-            names = [SLOT_NAMES.get(plain_name(name), plain_name(name)) if isinstance(name, str) else name for name in names]
-            if len(names) == 6 and 6 in runtime.slots and 6 not in names:  # KoboldAI's old lists had no place for penalties
+            names = [
+                SLOT_NAMES.get(plain_name(name), plain_name(name)) if isinstance(name, str) else name for name in names
+            ]
+            if (
+                len(names) == 6 and 6 in runtime.slots and 6 not in names
+            ):  # KoboldAI's old lists had no place for penalties
                 names.insert(0, 6)
             named = sorted((slot for slot in slots if slot in names), key=names.index)
             slots = [slot for slot in slots if slot not in named and runtime.unlisted_run_first] + named
@@ -224,7 +238,9 @@ class _Reading:
         for stage in STAGES.values():
             if stage.name not in order and self._switch_off(stage.key, f"missing from {runtime.order_key}"):
                 name = self.spelled.get(stage.key, stage.key)
-                self.warnings.append(f"{name} is set, but {runtime.order_key} leaves its stage out, so {runtime.label} never runs it.")
+                self.warnings.append(
+                    f"{name} is set, but {runtime.order_key} leaves its stage out, so {runtime.label} never runs it."
+                )
         return order
 
     def _report_values(self, settings: Settings) -> None:
@@ -239,8 +255,16 @@ class _Reading:
                 in_use = key in changed and (stage is None or SETTINGS[key].kind or STAGES[stage] in settings.active)
                 self._report(name, "applied" if in_use else "neutral", value_text(settings, key))
         for key in self.runtime.defaults:
-            if key not in self.spelled and key in changed and (SETTINGS[key].kind or (windowed and not SETTINGS[key].stage)):
-                self._report(self.runtime.names.get(key, key), "applied", f"{value_text(settings, key)}, by {self.runtime.label}'s default")
+            if (
+                key not in self.spelled
+                and key in changed
+                and (SETTINGS[key].kind or (windowed and not SETTINGS[key].stage))
+            ):
+                self._report(
+                    self.runtime.names.get(key, key),
+                    "applied",
+                    f"{value_text(settings, key)}, by {self.runtime.label}'s default",
+                )
 
 
 def _as_runtime_reads(runtime: Runtime, key: str, value: float) -> float:

@@ -122,7 +122,9 @@ def _table(values: Any, required: tuple[str, ...] = (), optional: tuple[str, ...
         raise ValueError(f"Expected a table, not {limits.brief(values)}.")
     for key in values:
         if optional is not None and key not in required + optional:
-            raise ValueError(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(required + optional)}.")
+            raise ValueError(
+                f"{limits.brief(key)} is not a field here. The fields are: {', '.join(required + optional)}."
+            )
     for key in required:
         if key not in values:
             raise ValueError(f"{key} is missing.")
@@ -136,7 +138,11 @@ def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
 
 
 def _step(value: Any) -> str | int:
-    return _one_of("step", value, TELLING_STEPS) if isinstance(value, str) else limits.whole_number("step", value, 1, limits.TOKENS)
+    return (
+        _one_of("step", value, TELLING_STEPS)
+        if isinstance(value, str)
+        else limits.whole_number("step", value, 1, limits.TOKENS)
+    )
 
 
 def _scene(values: Any, folder: Path) -> Scene:

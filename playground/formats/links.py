@@ -31,7 +31,9 @@ def from_fragment(fragment: str) -> Document:
     if not found:
         raise ValueError("This link is damaged: what follows its # is not a Penalty Playground run.")
     if int(found[1]) != VERSION:
-        raise ValueError(f"This link has format version {found[1]}, from a newer release; this one reads version {VERSION}.")
+        raise ValueError(
+            f"This link has format version {found[1]}, from a newer release; this one reads version {VERSION}."
+        )
     unpacker = zlib.decompressobj()
     cut_off = ValueError("This link is cut off or damaged. Ask for it again, and copy it to its very end.")
     try:
@@ -53,9 +55,13 @@ def from_query(query: Mapping[str, str], prompt: str) -> Document:
     names = query.get("compare", query.get("preset", "off")).split(",")
     lanes = [load_preset(name.strip()).track() for name in limits.items("compare", names, limits.LANES)]
     values = {key: query[key] for key in ("prompt", "model", "system") if key in query}
-    numbers = {key: int(query[key]) if query[key].isdecimal() else query[key] for key in ("seed", "max_tokens") if key in query}
+    numbers = {
+        key: int(query[key]) if query[key].isdecimal() else query[key] for key in ("seed", "max_tokens") if key in query
+    }
     chat = query.get("chat", "true")
-    return Document.from_dict({"prompt": prompt, "lanes": lanes, "chat": {"0": False, "1": True}.get(chat, scalar(chat))} | values | numbers)
+    return Document.from_dict(
+        {"prompt": prompt, "lanes": lanes, "chat": {"0": False, "1": True}.get(chat, scalar(chat))} | values | numbers
+    )
 
 
 def address(page: str) -> str:

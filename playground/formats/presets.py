@@ -26,7 +26,9 @@ class Preset:
             raise ValueError("A preset must be a JSON object.")
         settings = Settings.from_dict({key: value for key, value in values.items() if key not in EXTRA_KEYS})
         lane = Track(values.get("name") or name, settings, unsupported=values.get("unsupported") or [])
-        return cls(lane.name, settings, limits.text("description", values.get("description") or "", 1000), lane.unsupported)
+        return cls(
+            lane.name, settings, limits.text("description", values.get("description") or "", 1000), lane.unsupported
+        )
 
     def track(self) -> Track:
         return Track(self.name, self.settings, unsupported=self.unsupported)

@@ -84,7 +84,9 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
     request = has("messages prompt model")
     served = ("vllm", "llama.cpp") if has("top_k min_p repetition_penalty") else ("openai", "vllm", "llama.cpp")
     if has("phrase_rep_pen tail_free_sampling"):
-        raise ValueError("This is a NovelAI preset. Its penalties are on another scale, so its numbers do not carry over.")
+        raise ValueError(
+            "This is a NovelAI preset. Its penalties are on another scale, so its numbers do not carry over."
+        )
     if has("openai_max_context prompts prompt_order"):
         return Source("SillyTavern chat completion preset", values, ("openai", "vllm", "llama.cpp"))
     if has("temp") and has("rep_pen") and has("typical_p freq_pen"):
@@ -102,5 +104,7 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
     if not request and syntax != "python":
         marked = has(" ".join(_OURS_ALONE - {"repetition_penalty", "typical_p"})) or has("name description")
         if marked or values.keys() <= {*SETTINGS, *EXTRA_KEYS}:
-            return Source("Penalty Playground preset", values, (None, *(() if marked else RUNTIMES)), values.get("name"))
+            return Source(
+                "Penalty Playground preset", values, (None, *(() if marked else RUNTIMES)), values.get("name")
+            )
     return Source("OpenAI-style request", values, served)

@@ -65,7 +65,9 @@ def request_values(name: str, settings: Settings) -> dict[str, Any]:
         order = completed_order(settings.order)
         place = {slot: min(order.index(stage) for stage in stages) for slot, stages in runtime.slots.items()}
         for slot, stages in runtime.slots.items():
-            place[slot] = min((order.index(stage) for stage in stages if STAGES[stage] in settings.active), default=place[slot])
+            place[slot] = min(
+                (order.index(stage) for stage in stages if STAGES[stage] in settings.active), default=place[slot]
+            )
         values[runtime.order_key] = sorted(place, key=place.__getitem__)
     return values
 
@@ -78,7 +80,9 @@ def _lost(settings: Settings, read_back: Settings) -> list[str]:
 
     def greedy_anyway(key: str) -> bool:
         cuts_only_losers = key in ("top_k", "top_p", "min_p") and settings.temperature == 0
-        return cuts_only_losers and all(stage.kind == "filter" for stage in settings.active[settings.active.index(STAGES[key]) :])
+        return cuts_only_losers and all(
+            stage.kind == "filter" for stage in settings.active[settings.active.index(STAGES[key]) :]
+        )
 
     keys = [key for key in SETTINGS if _matters(settings, key) and not same(key) and not greedy_anyway(key)]
     # A lost stage's details go without saying.
@@ -91,7 +95,9 @@ def _lost(settings: Settings, read_back: Settings) -> list[str]:
 
 def _code(runtime: str, values: dict[str, Any], document: Document, prompt: str) -> str:
     model, length = document.model or "MODEL", document.max_tokens
-    messages = [{"role": "system", "content": document.system}] * bool(document.system) + [{"role": "user", "content": prompt}]
+    messages = [{"role": "system", "content": document.system}] * bool(document.system) + [
+        {"role": "user", "content": prompt}
+    ]
     text = {"messages": messages} if document.chat else {"prompt": prompt}
     route = "v1/chat/completions" if document.chat else "v1/completions"
     if runtime == "transformers":
@@ -109,13 +115,17 @@ def _code(runtime: str, values: dict[str, Any], document: Document, prompt: str)
 
 def _curl(address: str, body: dict[str, Any], headers: str = "") -> str:
     entries = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in body.items())
-    return f"curl {address} {headers}-H 'Content-Type: application/json' -d " + shlex.quote("{\n" + entries + "\n}") + "\n"
+    return (
+        f"curl {address} {headers}-H 'Content-Type: application/json' -d " + shlex.quote("{\n" + entries + "\n}") + "\n"
+    )
 
 
 def _python(model: str, text: Any, values: dict[str, Any], length: int) -> str:
     greedy = values["temperature"] == 0
     unused = ("temperature", *RUNTIMES["transformers"].greedy_skips) if greedy else ()
-    arguments = {"max_new_tokens": length, "do_sample": not greedy} | {k: v for k, v in values.items() if k not in unused}
+    arguments = {"max_new_tokens": length, "do_sample": not greedy} | {
+        k: v for k, v in values.items() if k not in unused
+    }
     if isinstance(text, str):
         inputs = f'tokenizer({text!r}, return_tensors="pt")'
     else:

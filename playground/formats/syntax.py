@@ -87,7 +87,9 @@ def _words(text: str) -> list[str]:
 
 
 def _request_body(text: str) -> Any:
-    if heredoc := re.search(r"""<<-?[ \t]*['"]?(\w+)['"]?[^\n]*\n(\s*\{.*)""", limits.text("A command", text), re.DOTALL):
+    if heredoc := re.search(
+        r"""<<-?[ \t]*['"]?(\w+)['"]?[^\n]*\n(\s*\{.*)""", limits.text("A command", text), re.DOTALL
+    ):
         return parse_json(heredoc[2].rpartition(heredoc[1])[0])
     for word in _words(text):
         if body := re.match(r"(?:-d|--[\w-]+=)?\s*(\{.*)", word, re.DOTALL):
@@ -97,11 +99,13 @@ def _request_body(text: str) -> Any:
 
 def _flags(text: str) -> dict[str, Any]:
     # A shell variable may hold the flags, and a Compose file lists them after dashes.
-    words = [word.strip("[],") for word in _words(re.sub(r"""(?m)^\w+=(["'])(--[^"']*)\1""", r"\2", text)) if word != "-"]
+    words = [
+        word.strip("[],") for word in _words(re.sub(r"""(?m)^\w+=(["'])(--[^"']*)\1""", r"\2", text)) if word != "-"
+    ]
     values: dict[str, Any] = {}
     for word, following in zip(words, [*words[1:], "--"], strict=True):
         if word.startswith("--"):
-            name, equals, value = word[2:].replace("_", "-").partition("=")
+            name, equals, _ = word[2:].replace("_", "-").partition("=")
             given = word.partition("=")[2] if equals else True if following.startswith("--") else following
             if name == "dry-sequence-breaker":
                 values.setdefault(name, []).extend([] if given == "none" else [str(given).replace("\\n", "\n")])

@@ -42,8 +42,20 @@ def step_record(step: Step, run: Run, vocabulary: Vocabulary) -> dict[str, Any]:
         }
         for row in step.rows
     ]
-    picks = {"step": step.index + 1, "token": step.token, "drawn": step.drawn, "draw": step.draw, "control": step.control}
-    return picks | {"entropy": step.entropy, "survivors": step.survivors[-1], "moved": step.moved, "rows": rows, "others": step.others}
+    picks = {
+        "step": step.index + 1,
+        "token": step.token,
+        "drawn": step.drawn,
+        "draw": step.draw,
+        "control": step.control,
+    }
+    return picks | {
+        "entropy": step.entropy,
+        "survivors": step.survivors[-1],
+        "moved": step.moved,
+        "rows": rows,
+        "others": step.others,
+    }
 
 
 def records_json(names: Sequence[str], runs: Sequence[Run], vocabulary: Vocabulary) -> dict[str, Any]:
@@ -57,7 +69,13 @@ def records_json(names: Sequence[str], runs: Sequence[Run], vocabulary: Vocabula
 
 def records_csv(names: Sequence[str], runs: Sequence[Run], vocabulary: Vocabulary) -> str:
     return to_csv(
-        {"lane": run["name"], "step": step["step"], **row, "in_text": row["token"] == step["token"], "draw": row["token"] == step["draw"]}
+        {
+            "lane": run["name"],
+            "step": step["step"],
+            **row,
+            "in_text": row["token"] == step["token"],
+            "draw": row["token"] == step["draw"],
+        }
         for run in records_json(names, runs, vocabulary)["runs"]
         for step in run["steps"]
         for row in step["rows"]
@@ -66,7 +84,8 @@ def records_csv(names: Sequence[str], runs: Sequence[Run], vocabulary: Vocabular
 
 def experiment_csv(experiment: Experiment) -> str:
     return to_csv(
-        {"setting": _number_or_text(variant.label)} | {key: value for key, value in vars(outcome).items() if key != "tokens"}
+        {"setting": _number_or_text(variant.label)}
+        | {key: value for key, value in vars(outcome).items() if key != "tokens"}
         for variant in experiment.variants
         for outcome in variant.outcomes
     )

@@ -36,7 +36,9 @@ def runs_table(lanes: Sequence[Track], runs: Sequence[Run]) -> str:
 
 
 def import_report(imported: Imported) -> str:
-    lines = [f"Read as: {imported.format}" + (f", by {RUNTIMES[imported.runtime].label}'s rules" if imported.runtime else "")]
+    lines = [
+        f"Read as: {imported.format}" + (f", by {RUNTIMES[imported.runtime].label}'s rules" if imported.runtime else "")
+    ]
     if imported.alternatives:
         lines.append(f"For another runtime, add --runtime with one of: {', '.join(imported.alternatives)}")
     lines.append(_table([(report.key, report.status, report.note) for report in imported.keys]))

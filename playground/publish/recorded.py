@@ -78,13 +78,23 @@ def _page(title: str, recording: dict[str, Any], index: bool = False) -> str:
     # As base64, no prompt or token can be mistaken for markup.
     packed = base64.b64encode(gzip.compress(json.dumps(recording | markup.constants()).encode(), 4, mtime=0)).decode()
     return markup.render(
-        "publish/templates/recorded.html", title=title, index=index, recording=packed, styles=markup.styles(), modules=_modules()
+        "publish/templates/recorded.html",
+        title=title,
+        index=index,
+        recording=packed,
+        styles=markup.styles(),
+        modules=_modules(),
     )
 
 
 @cache
 def _modules() -> dict[str, str]:
     """An import map that holds each script in its own address."""
-    sources = {path.name: re.sub(r'from "\./', 'from "', path.read_text("utf-8")) for path in markup.STATIC.glob("*.js")}
+    sources = {
+        path.name: re.sub(r'from "\./', 'from "', path.read_text("utf-8")) for path in markup.STATIC.glob("*.js")
+    }
     sources["plotly"] = markup.plotly_script().read_text("utf-8")
-    return {name: "data:text/javascript;base64," + base64.b64encode(text.encode()).decode() for name, text in sources.items()}
+    return {
+        name: "data:text/javascript;base64," + base64.b64encode(text.encode()).decode()
+        for name, text in sources.items()
+    }

@@ -7,7 +7,9 @@ from pathlib import Path
 from playground import limits, paths
 from playground.publish.recorded import index_page
 
-_STATIC_README = "---\ntitle: Penalty Playground\nsdk: static\napp_file: index.html\n---\nRecorded runs of Penalty Playground.\n"
+_STATIC_README = (
+    "---\ntitle: Penalty Playground\nsdk: static\napp_file: index.html\n---\nRecorded runs of Penalty Playground.\n"
+)
 _REFUSALS = {
     401: "The Hub refused your token. Run `hf auth login` with a token that may write.",
     402: "Your plan cannot host a Gradio Space: that needs a paid one. Recorded pages are free: "
@@ -60,12 +62,16 @@ def deploy(space: str, files: Files, static: bool, private: bool) -> str:
 
     hub = HfApi()
     try:
-        hub.create_repo(space, repo_type="space", space_sdk="static" if static else "gradio", private=private, exist_ok=True)
+        hub.create_repo(
+            space, repo_type="space", space_sdk="static" if static else "gradio", private=private, exist_ok=True
+        )
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]
         hub.create_commit(space, additions, commit_message="Deploy Penalty Playground", repo_type="space")
     except HfHubHTTPError as error:
         status = error.response.status_code
-        raise ValueError(f"{_REFUSALS.get(status, error.server_message or 'The Hub refused.')} (HTTP {status})") from None
+        raise ValueError(
+            f"{_REFUSALS.get(status, error.server_message or 'The Hub refused.')} (HTTP {status})"
+        ) from None
     except Exception as error:  # the HTTP client's own kinds
         raise ValueError(f"The upload to {hub.endpoint} failed: {error}") from error
     return f"{hub.endpoint}/spaces/{space}"

@@ -62,7 +62,13 @@ def explain_parting(model: Model, document: Document, step: int, task: Task) -> 
     ]
     task.play(model, plans)
     tokens = [model.vocabulary.label(lane.tokens[step]) for lane in (first, second)]
-    lead = say(f"The texts part at step {step + 1}: {{}} takes {{}}, {{}} takes {{}}.", first.name, tokens[0], second.name, tokens[1])
+    lead = say(
+        f"The texts part at step {step + 1}: {{}} takes {{}}, {{}} takes {{}}.",
+        first.name,
+        tokens[0],
+        second.name,
+        tokens[1],
+    )
     if plans[0].prompt_ids != plans[1].prompt_ids:
         return joined(lead, say("Their prompts differ, so the model's own scores differ before any stage runs."))
     for at, lane in enumerate((first, second)):
@@ -86,7 +92,9 @@ def _cause(first: Track, second: Track, one: Trace, two: Trace) -> Sentence:
     key = max(keys, key=turns)
     if not turns(key):
         involved = [key for key in keys if draw(two, key, one) != two.token or draw(one, key, two) != one.token] or keys
-        return say("No one setting explains it: it takes {} together.", ", ".join(key_label(key).lower() for key in involved))
+        return say(
+            "No one setting explains it: it takes {} together.", ", ".join(key_label(key).lower() for key in involved)
+        )
     lane, own, other = (second, two, one) if draw(two, key, one) == one.token else (first, one, two)
     assert one.history.vocabulary
     return say(

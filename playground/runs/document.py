@@ -1,7 +1,7 @@
 """The document that a browser holds and a link stores: one run, or up to four to compare."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from playground import limits
@@ -88,7 +88,7 @@ class Document:
 
     def plan(self, model: Model, lane: Track, **details: Any) -> Plan:
         prompt_ids = model.prompt_ids(lane.prompt or self.prompt, self.chat, self.system)
-        return Plan(**{"prompt_ids": prompt_ids, "settings": lane.settings, "seed": self.seed, "given": lane.tokens} | details)
+        return replace(Plan(prompt_ids, lane.settings, self.seed, lane.tokens), **details)
 
     def fresh_plan(self, model: Model, lane: Track, **details: Any) -> Plan:
         """A new run of a lane, which keeps only its replayed text."""

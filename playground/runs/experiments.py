@@ -62,7 +62,9 @@ class Difference:
 def differences(base: Variant, other: Variant) -> dict[str, Difference]:
     result = {}
     for measure, (_, noticeable) in MEASURES.items():
-        changes = [getattr(b, measure) - getattr(a, measure) for a, b in zip(base.outcomes, other.outcomes, strict=True)]
+        changes = [
+            getattr(b, measure) - getattr(a, measure) for a, b in zip(base.outcomes, other.outcomes, strict=True)
+        ]
         count = len(changes)
         margin = _T[min(count - 2, len(_T) - 1)] * stdev(changes) / math.sqrt(count) if count > 1 else math.inf
         result[measure] = Difference(fmean(changes), margin, abs(fmean(changes)) / noticeable)
@@ -102,7 +104,9 @@ def run_variants(
         task.progress(f"Writing {len(runs)} runs", written, len(runs) * document.max_tokens)
 
     plans = [
-        document.fresh_plan(model, lane, settings=settings, seed=seed, watch=lambda trace, token, own=own: watch(own, trace, token))
+        document.fresh_plan(
+            model, lane, settings=settings, seed=seed, watch=lambda trace, token, own=own: watch(own, trace, token)
+        )
         for (settings, seed), own in zip(runs, surprises, strict=True)
     ]
     vocabulary, outcomes = model.vocabulary, []
@@ -110,7 +114,10 @@ def run_variants(
         new = tokens[lane.start :]
         reason, text = finish_reason(vocabulary, new), output_text(vocabulary, new)
         outcomes.append(Outcome(plan.seed, repetition(new), fmean(own or [0]), len(new), reason, text, new))
-    return [Variant(label, settings, outcomes[at * seeds : (at + 1) * seeds]) for at, (label, settings) in enumerate(variants)]
+    return [
+        Variant(label, settings, outcomes[at * seeds : (at + 1) * seeds])
+        for at, (label, settings) in enumerate(variants)
+    ]
 
 
 @dataclass
@@ -154,7 +161,9 @@ def blame(model: Model, document: Document, lane: Track, other: Track, task: Tas
 
     variants.sort(key=effect, reverse=True)
     if effect(variants[0])[0]:
-        summary = say(f"Over {seeds} seeds, the change that matters most to {{}} is {{}}.", lane.name, variants[0].label)
+        summary = say(
+            f"Over {seeds} seeds, the change that matters most to {{}} is {{}}.", lane.name, variants[0].label
+        )
     else:
         summary = say(f"Over {seeds} seeds, no one setting makes a clear difference to {{}}.", lane.name)
     return Experiment(summary, [base, *variants])

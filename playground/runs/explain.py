@@ -33,7 +33,11 @@ class _Explainer:
     def _given(self) -> Sentence:
         row = self.step.row(self.step.token)
         cut = f", and {cutter} cuts it" if (cutter := self._cutter(row)) else ""
-        return say(f"{{}} is given, not drawn{cut}. These settings draw {{}}.", self.label(row.token), self.label(self.step.draw))
+        return say(
+            f"{{}} is given, not drawn{cut}. These settings draw {{}}.",
+            self.label(row.token),
+            self.label(self.step.draw),
+        )
 
     def _changed(self, loser: Row) -> Sentence:
         lead = say("Without penalties the pick would be {}.", self.label(loser.token))
@@ -51,7 +55,11 @@ class _Explainer:
             rival = logit_text(self.winner.logits[self._changes(loser)[-1] + 1])
             outcome = say(f"{capitalized(names)}: {{}}, which falls below {{}} at {rival}.", sums, winner)
         else:
-            outcome = say(f"{capitalized(names)}: {{}}. That leaves it {self._chance(loser)}, and the draw goes to {{}}.", sums, winner)
+            outcome = say(
+                f"{capitalized(names)}: {{}}. That leaves it {self._chance(loser)}, and the draw goes to {{}}.",
+                sums,
+                winner,
+            )
         return joined(lead, outcome)
 
     def _unchanged(self) -> Sentence:
@@ -60,9 +68,16 @@ class _Explainer:
         if left == 1:
             parts = [say("{} is the only token left.", name)]
         elif self.greedy:
-            parts = [say(f"{{}} has the best score, {logit_text(winner.logits[-1])}, and temperature 0 always takes the best.", name)]
+            parts = [
+                say(
+                    f"{{}} has the best score, {logit_text(winner.logits[-1])}, so temperature 0 takes it.",
+                    name,
+                )
+            ]
         else:
-            parts = [say(f"The dice land on {{}}, which has {self._chance(winner)} among {counted(left, 'token')}.", name)]
+            parts = [
+                say(f"The dice land on {{}}, which has {self._chance(winner)} among {counted(left, 'token')}.", name)
+            ]
         if cutter := self._cutter(favourite):
             parts.append(say(f"The model preferred {{}}, but {cutter} cuts it.", self.label(favourite.token)))
         for row in (winner, favourite):

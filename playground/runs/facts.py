@@ -16,13 +16,12 @@ def telling_step(runs: list[Run], start: int, rule: str | int) -> int:
         return min(rule, len(steps)) - 1
     own = steps[start:] or steps
     found = {
-        "first": lambda: own[0].index,
-        "last": lambda: own[-1].index,
-        "first-change": lambda: next((step.index for step in own if step.draw != step.control), None),
-        "parting": lambda: parting_step([run.tokens for run in runs]),
-        "loop": lambda: next((step.index for step in own if step.loop), None),
-        "most-moved": lambda: max(own, key=lambda step: step.moved).index,
-    }[rule]()
+        "last": own[-1].index,
+        "first-change": next((step.index for step in own if step.draw != step.control), None),
+        "parting": parting_step([run.tokens for run in runs]),
+        "loop": next((step.index for step in own if step.loop), None),
+        "most-moved": max(own, key=lambda step: step.moved).index,
+    }.get(rule)
     return own[0].index if found is None else found
 
 
@@ -31,7 +30,7 @@ class TokenFacts:
         self.label = vocabulary.label(row.token)
         self.raw, self.penalized, self.truncated = row.raw, row.penalized, row.truncated
         self.logit, self.final_logit = row.logits[0], row.logits[-1]
-        self.uses = max((note.count for note in row.notes), default=0)
+        self.uses = max((note.uses for note in row.notes), default=0)
 
     def __str__(self) -> str:
         return self.label

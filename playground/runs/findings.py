@@ -96,17 +96,25 @@ def _loops(survey: Survey) -> Iterator[Finding]:
     early = fmean(sample.entropy for sample in steps[max(0, first - reach) : first + reach])
     late = fmean(sample.entropy for sample in steps[max(first, last + 1 - reach) : last + 1])
     if late < min(COLLAPSED_BITS, early / 2):
-        evidence = say("The model's doubt falls from {} as the loop starts to {} in its last round.", f"{early:.2f} bits", f"{late:.2f} bits")
+        evidence = say(
+            "The model's doubt falls from {} as the loop starts to {} in its last round.",
+            f"{early:.2f} bits",
+            f"{late:.2f} bits",
+        )
         yield Finding("collapse", "Entropy collapses", joined(evidence, control), last)
 
     # A loop was priced out if, at the step that broke it, the same dice without penalties would have gone on.
     priced_out = [
-        at for at, (loop, _, last) in enumerate(loops[:-1]) if steps[last + 1].control == tokens[last + 1 - loop.period] != tokens[last + 1]
+        at
+        for at, (loop, _, last) in enumerate(loops[:-1])
+        if steps[last + 1].control == tokens[last + 1 - loop.period] != tokens[last + 1]
     ]
     if priced_out:
         units = [unit(loop, first) for loop, first, _ in loops[priced_out[0] : priced_out[0] + 3]]
         evidence = say(", then ".join(["{}"] * len(units)) + ": a loop is priced out, and the next begins.", *units)
-        yield Finding("succession", "One loop gives way to the next", joined(evidence, control), loops[priced_out[0]][2] + 1)
+        yield Finding(
+            "succession", "One loop gives way to the next", joined(evidence, control), loops[priced_out[0]][2] + 1
+        )
 
 
 def _squeezed(survey: Survey) -> Iterator[Finding]:
@@ -120,7 +128,7 @@ def _squeezed(survey: Survey) -> Iterator[Finding]:
             continue
         first = int(squeezed[(had - kept)[squeezed].argmax()])
         evidence = say(
-            f"Over steps {first + 1:,} to {first + length:,} the model wants {{}} such tokens, and penalties leave it {{}} of them.",
+            f"In steps {first + 1:,} to {first + length:,} the model wants {{}} of these, and penalties leave {{}}.",
             f"{had[first]:.1f}",
             f"{kept[first]:.1f}",
         )
@@ -129,8 +137,12 @@ def _squeezed(survey: Survey) -> Iterator[Finding]:
             own, control = (float(np.isin(tokens, members).mean()) for tokens in (survey.lane.tokens, survey.control))
             if own > SQUEEZED_RATE * control:
                 continue
-            evidence = joined(evidence, say("They are {} of this text, and {} of the control.", percent(own), percent(control)))
-        yield Finding("squeeze", f"Squeezed out: {name}", evidence, first + int((before - after)[first : first + length].argmax()))
+            evidence = joined(
+                evidence, say("They are {} of this text, and {} of the control.", percent(own), percent(control))
+            )
+        yield Finding(
+            "squeeze", f"Squeezed out: {name}", evidence, first + int((before - after)[first : first + length].argmax())
+        )
 
 
 def _names(survey: Survey) -> Iterator[Finding]:
@@ -149,7 +161,12 @@ def _names(survey: Survey) -> Iterator[Finding]:
         if usual >= 2 and 3 * uses * len(control) <= usual * len(own) and lost >= max(1.0, SQUEEZED_SHARE * had):
             template = "It stands {} here and {} in the control. Penalties take {} of its tokens' probability."
             evidence = say(template, counted(uses, "time"), counted(usual, "time"), percent(lost / had))
-            yield Finding("name", f"Squeezed out: the name {name}", evidence, survey.step_of(min(tokens, key=survey.change.__getitem__)))
+            yield Finding(
+                "name",
+                f"Squeezed out: the name {name}",
+                evidence,
+                survey.step_of(min(tokens, key=survey.change.__getitem__)),
+            )
 
 
 def _stops(survey: Survey) -> Iterator[Finding]:
@@ -163,7 +180,10 @@ def _stops(survey: Survey) -> Iterator[Finding]:
             yield Finding("no-stop", "A penalty prevented the stop", joined(evidence, ending(survey)), step)
             return
         # A text that was about to end anyway, or whose control is no longer, lost nothing.
-        if survey.control is not None and len(survey.control) - len(tokens) >= max(8, len(tokens) - survey.lane.start) / 4:
+        if (
+            survey.control is not None
+            and len(survey.control) - len(tokens) >= max(8, len(tokens) - survey.lane.start) / 4
+        ):
             yield Finding("stop", "A penalty caused the stop", joined(evidence, ending(survey)), step)
 
 
@@ -180,7 +200,10 @@ def _idle(survey: Survey) -> Iterator[Finding]:
         yield Finding("idle", f"{stage.label} {value_text(settings, stage.key)} {outcome}", say(why), None)
     penalties = [stage for stage in settings.active if stage.kind == "penalty" and stage.name in survey.acted]
     if penalties and survey.control is not None and all(sample.draw == sample.control for sample in steps):
-        evidence = say("They moved the odds, but never enough to change a pick: the control draws the same {}.", counted(len(steps), "token"))
+        evidence = say(
+            "They moved the odds, but never enough to change a pick: the control draws the same {}.",
+            counted(len(steps), "token"),
+        )
         yield Finding("idle", "Penalties changed no token", evidence, None)
     if settings.penalty_window != -1 and not any(stage.name in _WINDOWED for stage in settings.active):
         yield Finding("idle", "The window did nothing", say("Repetition, frequency and presence are all off."), None)
@@ -205,4 +228,8 @@ def _why_idle(survey: Survey, stage: Stage) -> str:
         return "It runs after truncation, and none of the surviving tokens was one that it changes."
     if stage.kind == "bias":
         return "None of its texts is a single token of this model."
-    return "No token had been seen yet." if stage.name in _WINDOWED else "No token would have extended a long enough repeat."
+    return (
+        "No token had been seen yet."
+        if stage.name in _WINDOWED
+        else "No token would have extended a long enough repeat."
+    )

@@ -85,10 +85,14 @@ def generate(
     limits.run_count("settings times seeds", len(lanes) * len(dice))
     until = limits.whole_number("max_tokens", max_tokens, 1, limits.TOKENS)
     prompt_ids = model.prompt_ids(prompt, chat, system)
-    return recorded_runs(model, [Plan(prompt_ids, lane, seed, until=until) for lane in lanes for seed in dice], task or Task())
+    return recorded_runs(
+        model, [Plan(prompt_ids, lane, seed, until=until) for lane in lanes for seed in dice], task or Task()
+    )
 
 
 def _listed(name: str, values: Any) -> list[Any]:
-    if not isinstance(values, Iterable) or not (first := [value for value, _ in zip(values, range(1000), strict=False)]):
+    if not isinstance(values, Iterable) or not (
+        first := [value for value, _ in zip(values, range(1000), strict=False)]
+    ):
         raise ValueError(f"{name} must be a list with at least one entry, not {limits.brief(values)}.")
     return first

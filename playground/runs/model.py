@@ -76,9 +76,11 @@ def replay_tokens(model: Model, text: str) -> list[int]:
     tokens = model.vocabulary.spell(limits.text("The text to replay", text).encode())
     spelled = model.vocabulary.text(tokens)
     if spelled not in (text, " " + text):  # SentencePiece starts every text with a space
-        at = len(os.path.commonprefix([spelled, text]))
+        at = next((at for at, character in enumerate(text) if spelled[at : at + 1] != character), 0)
         line = text.count("\n", 0, at) + 1
-        raise ValueError(f"{model.name} has no token for {text[at : at + 1]!r} on line {line}, so it cannot replay this text.")
+        raise ValueError(
+            f"{model.name} has no token for {text[at : at + 1]!r} on line {line}, so it cannot replay this text."
+        )
     return tokens
 
 

@@ -32,7 +32,11 @@ class Plan:
         token_ids("earlier", self.earlier, len(model.vocabulary))
         prompt, output = len(self.prompt_ids), max(len(self.given), self.until)
         if prompt + output > model.context:
-            fix = "Shorten the text" if output == len(self.given) else "Shorten the prompt or lower the length (max_tokens)"
+            fix = (
+                "Shorten the text"
+                if output == len(self.given)
+                else "Shorten the prompt or lower the length (max_tokens)"
+            )
             raise ValueError(
                 f"The prompt ({prompt:,} tokens) plus the output ({output:,}) passes "
                 f"the limit of {model.context:,} tokens. {fix}."

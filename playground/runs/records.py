@@ -65,7 +65,7 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
 
     def notes(token: int, path: list[float]) -> list[Note]:
         temperature = trace.settings.temperature
-        return [note_for(effect, token, *path[at : at + 2], temperature) for at, effect in enumerate(trace.effects)]
+        return [note_for(effect, token, path[at], path[at + 1], temperature) for at, effect in enumerate(trace.effects)]
 
     raw, penalized, _ = charts
     charted = (np.array([chart.logits[tokens] for chart in charts]) > -np.inf).sum(axis=1).tolist()
@@ -87,7 +87,10 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
         window_starts=[effect.edit.start if effect.edit else None for effect in trace.effects],
         moved=_moved(trace),
         loop=trace.loop,
-        tracked={pin: (float(raw.chances(ids).sum()), float(penalized.chances(ids).sum())) for pin, ids in (pins or {}).items()},
+        tracked={
+            pin: (float(raw.chances(ids).sum()), float(penalized.chances(ids).sum()))
+            for pin, ids in (pins or {}).items()
+        },
     )
 
 

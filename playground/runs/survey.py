@@ -75,7 +75,9 @@ class Survey:
             chance=float(trace.final.probs[token]),
             stop=(float(before[self._stops].sum()), float(after[self._stops].sum())),
             # Token by token, since a wrong indent that gains from the right one is no help.
-            classes=[(float(before[ids].sum()), float(np.minimum(before[ids], after[ids]).sum())) for ids in self._classes],
+            classes=[
+                (float(before[ids].sum()), float(np.minimum(before[ids], after[ids]).sum())) for ids in self._classes
+            ],
         )
 
     def watch_control(self, trace: Trace, token: int) -> None:
@@ -99,7 +101,9 @@ def survey(model: Model, document: Document, task: Task) -> list[Survey]:
             # After a stop, the control gets the whole length, to show how far it would have gone.
             until = max(len(lane.tokens), lane.start + document.max_tokens if own.stopped else 0)
             until = min(until, model.context - own.prompt_length)
-            plans.append(document.fresh_plan(model, lane, settings=lane.settings.control, until=until, watch=own.watch_control))
+            plans.append(
+                document.fresh_plan(model, lane, settings=lane.settings.control, until=until, watch=own.watch_control)
+            )
             controlled.append(own)
     for own, tokens in zip(controlled, task.play(model, plans)[len(surveys) :], strict=True):
         own.control = tokens

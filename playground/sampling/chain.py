@@ -74,7 +74,8 @@ class Trace:
         if self.settings.temperature == 0:
             return (np.arange(len(self.raw.logits)) == self.token).astype(np.float64)
         probs = self.final.probs.astype(np.float64)
-        return probs / float(probs.sum())
+        probs /= probs.sum()
+        return probs
 
     @cached_property
     def control(self) -> "Trace":
@@ -135,7 +136,10 @@ def apply_chain(
     seed: int = 0,
     vocabulary: Vocabulary | Sequence[str] | None = None,
 ) -> Trace:
-    """Samples one step. `vocabulary` is a model's, or each token's text; without it, settings given as text match no token."""
+    """Samples one step.
+
+    `vocabulary` is a model's, or a list of each token's text. Without it, settings given as text match no token.
+    """
     if not isinstance(settings, Settings):
         raise ValueError(f"settings must be a Settings, not {limits.brief(settings)}.")
     scores = _flat("logits", logits, "iuf").astype(np.float32)

@@ -1,6 +1,7 @@
 """Which stages each of the three charts includes."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from playground.sampling.settings import STAGES, Settings, Stage, completed_order
 
@@ -34,4 +35,4 @@ def _plan(order: tuple[str, ...], active: tuple[Stage, ...]) -> dict[str, int]:
 def interleaved(settings: Settings) -> bool:
     """Whether penalties and filters take turns, so that three charts cannot tell them apart."""
     kinds = [stage.kind for stage in settings.active if stage.kind in ("penalty", "filter")]
-    return sum(kind != following for kind, following in zip(kinds, kinds[1:], strict=False)) > 1
+    return sum(kind != following for kind, following in pairwise(kinds)) > 1

@@ -66,7 +66,7 @@ class Setting:
 
     def _in_range(self, value: Any) -> bool:
         # 1e15 keeps out infinity, and integers that a float or a browser cannot hold.
-        if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e15:
+        if isinstance(value, bool) or not isinstance(value, Real) or not (value < 1e15 and -value < 1e15):
             return False
         return self.low <= float(value) <= self.high and not (self.above_low and value == self.low)
 

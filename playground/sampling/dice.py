@@ -27,7 +27,7 @@ class Dice(NamedTuple):
         if not greedy and len(state) > 1:
             bits = _bits(self, len(state.logits))
             scores = scores + _gumbel(bits if state.alive is None else bits[state.alive])
-        return int(state.tokens(scores.argmax(keepdims=True))[0])
+        return int(state.tokens(np.array([scores.argmax()]))[0])
 
 
 @lru_cache(maxsize=8)

@@ -62,7 +62,8 @@ class Distribution:
 
     def chances(self, tokens: Ids) -> Floats:
         """`probs` for a few tokens, without the cost of all the rest."""
-        return np.exp(self.logits[tokens] - self.peak) * np.float32(1 / self.total)
+        weights: Floats = np.exp(self.logits[tokens] - self.peak)
+        return weights * np.float32(1 / self.total)
 
     def tokens(self, picks: Ids) -> Ids:
         return picks if self.alive is None else self.alive[picks]
@@ -87,5 +88,5 @@ def largest(values: Floats, count: int) -> Ids:
     # The count-th largest of many groups' maxima is a quick floor for the count-th largest of all.
     rows = len(values) // _GROUPS if 4 * count <= _GROUPS else 0
     sample = values[: rows * _GROUPS].reshape(rows, _GROUPS).max(axis=0) if rows else values
-    (picks,) = (values >= np.partition(sample, -count)[-count]).nonzero()
+    picks: Ids = (values >= np.partition(sample, -count)[-count]).nonzero()[0]
     return picks[(-values[picks]).argsort()[:count]]

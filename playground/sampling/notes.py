@@ -36,7 +36,7 @@ PHRASES = {
 class Note(NamedTuple):
     phrase: str
     numbers: tuple[float, ...] = ()
-    count: int = 0  # occurrences in the window
+    uses: int = 0  # occurrences in the window
     match: tuple[int, int] | None = None  # the earlier span that the token would repeat: start, end
 
     def words(self, before: float, after: float) -> str:

@@ -48,12 +48,14 @@ class _Window:
         self.start = history.window_start(self.size, counts_prompt)
         self.exempt = [token for text in settings.penalty_exempt for token in history.named(text)]
         seen = history.ids[self.start :]
-        self.tokens, self.counts = np.unique(seen[~np.isin(seen, self.exempt)] if self.exempt else seen, return_counts=True)
+        self.tokens, self.counts = np.unique(
+            seen[~np.isin(seen, self.exempt)] if self.exempt else seen, return_counts=True
+        )
 
     def edit(self, logits: NDArray[Any], arithmetic: Callable[[int], tuple[str, tuple[float, ...]]]) -> Edit:
         def note(token: int) -> Note:
             index = _index(self.tokens, token)
-            return self._why_not(token) if index is None else Note(*arithmetic(index), count=int(self.counts[index]))
+            return self._why_not(token) if index is None else Note(*arithmetic(index), uses=int(self.counts[index]))
 
         return Edit(self.tokens, logits, note, self.start)
 

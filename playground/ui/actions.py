@@ -207,5 +207,21 @@ def lesson(call: Call) -> None:
         call.emit(event)
 
 
-_ALL = (open_link, run, parting, analysis, replay, swap, sweep, blame, share, export, snippets, import_text, behave, menus, lesson)
+_ALL = (
+    open_link,
+    run,
+    parting,
+    analysis,
+    replay,
+    swap,
+    sweep,
+    blame,
+    share,
+    export,
+    snippets,
+    import_text,
+    behave,
+    menus,
+    lesson,
+)
 ACTIONS = {action.__name__: action for action in _ALL}

@@ -17,7 +17,8 @@ from playground.viewer.feed import Emit, Event
 Work = Callable[[Task, Emit], None]
 
 REMEMBERED_BYTES = 64_000_000
-_SECONDS_BETWEEN_CHUNKS = 0.1
+# Each chunk costs the browser a frame, and on a laptop it takes that from the cores that the model uses.
+_SECONDS_BETWEEN_CHUNKS = 0.16
 _SECONDS_BETWEEN_PROGRESS = 0.25
 
 
@@ -49,7 +50,9 @@ class Job:
         except Exception as error:
             # The message is left out of the log, as it may quote a prompt.
             logging.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-            self._emit({"type": "error", "message": f"The server failed with {type(error).__name__}. Your text is kept."})
+            self._emit(
+                {"type": "error", "message": f"The server failed with {type(error).__name__}. Your text is kept."}
+            )
         finally:
             self.ended.set()
             del self._work
@@ -69,7 +72,7 @@ class Job:
             self._wakers.pop()()
 
     async def chunks(self) -> AsyncIterator[str]:
-        """Everything so far, then what follows: the first steps at once, the rest ten times a second."""
+        """Everything so far, then what follows: the first steps at once, the rest a few times a second."""
         loop, news, sent = asyncio.get_running_loop(), asyncio.Event(), 0
         while True:
             news.clear()
@@ -81,9 +84,9 @@ class Job:
             if finished:
                 return
             await news.wait()
-            for _ in range(5 if sent > 2 else 0):
+            for _ in range(16 if sent > 2 else 0):
                 if not self.ended.is_set():
-                    await asyncio.sleep(_SECONDS_BETWEEN_CHUNKS / 5)
+                    await asyncio.sleep(_SECONDS_BETWEEN_CHUNKS / 16)
 
 
 class Jobs:

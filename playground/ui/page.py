@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 from starlette.middleware import Middleware
 
 from playground import limits
@@ -30,7 +31,12 @@ def build(backend: Backend) -> gr.Blocks:
         "order": list(STAGES),
         "classes": CLASSES,
         "runtimes": {name: runtime.label for name, runtime in RUNTIMES.items()},
-        "limits": {"lanes": limits.LANES, "pins": limits.PINS, "file": limits.FILE_BYTES, "name": limits.NAME_CHARACTERS},
+        "limits": {
+            "lanes": limits.LANES,
+            "pins": limits.PINS,
+            "file": limits.FILE_BYTES,
+            "name": limits.NAME_CHARACTERS,
+        },
     }
     page = markup.render(
         "ui/templates/page.html",
@@ -43,7 +49,9 @@ def build(backend: Backend) -> gr.Blocks:
         limits=limits,
     )
 
-    def run(prompt: str, preset: str | dict[str, Any] = "off", seed: int = 0, max_tokens: int = 128, chat: bool = True) -> dict[str, Any]:
+    def run(
+        prompt: str, preset: str | dict[str, Any] = "off", seed: int = 0, max_tokens: int = 128, chat: bool = True
+    ) -> dict[str, Any]:
         """Runs the default model. `preset` is a preset's name, or a table of settings."""
 
         def work(task: Task, emit: Emit) -> None:
@@ -58,7 +66,7 @@ def build(backend: Backend) -> gr.Blocks:
 
     with gr.Blocks(title="Penalty Playground", analytics_enabled=False, fill_width=True) as app:
         gr.HTML(page, js_on_load=_MOUNT, apply_default_css=False, padding=False, elem_id="workspace")
-        gr.api(run, api_name="run", concurrency_limit=None)
+        api(run, api_name="run", concurrency_limit=None)
     return app.queue(max_size=limits.REQUESTS)  # type: ignore[no-any-return]
 
 
@@ -67,7 +75,11 @@ def serve(shelf: Shelf, **launch_options: Any) -> None:
     shelf.get()
     backend = Backend(shelf)
     backend.warm_up()
-    scripts = [f"playground/{path.parent.parent.name}/static/{path.name}" for folder in (STATIC, markup.STATIC) for path in folder.glob("*.js")]
+    scripts = [
+        f"playground/{path.parent.parent.name}/static/{path.name}"
+        for folder in (STATIC, markup.STATIC)
+        for path in folder.glob("*.js")
+    ]
     styles = markup.styles() + (STATIC / "page.css").read_text("utf-8")
     head = '<script src="playground/plotly" async id="plotly-script"></script>' + f"<style>{styles}</style>"
     head += "".join(f'<link rel="modulepreload" href="{script}">' for script in scripts if "recorded" not in script)

@@ -78,7 +78,9 @@ class Backend:
         async for chunk in http.stream():
             body += chunk
             if len(body) > _REQUEST_BYTES:
-                return _refusal(413, f"That is too large: the limit for a text or file is {limits.FILE_BYTES / 1e6:g} MB.")
+                return _refusal(
+                    413, f"That is too large: the limit for a text or file is {limits.FILE_BYTES / 1e6:g} MB."
+                )
         try:
             if not isinstance(request := parse_json(body.decode()), dict):
                 raise ValueError("A request must be a JSON object.")

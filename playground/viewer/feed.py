@@ -60,7 +60,9 @@ def play(model: Model, document: Document, requests: Sequence[dict[str, Any]], t
             "lanes": headers,
             "has_chat": model.has_chat,
             "pins": {str(pin): pin if isinstance(pin, str) else vocabulary.label(pin) for pin in document.pins},
-            "differences": [[key_label(key), *(value_text(own, key) for own in settings)] for key in differing_keys(settings)],
+            "differences": [
+                [key_label(key), *(value_text(own, key) for own in settings)] for key in differing_keys(settings)
+            ],
         }
     )
     if busy := [plan for plan in plans if plan.read or plan.until > len(plan.given)]:
@@ -87,7 +89,10 @@ def _header(model: Model, document: Document, index: int, plan: Plan, piece: Cal
         "typed": _typed_span(pieces[: len(plan.prompt_ids)], lane.prompt or document.prompt),
         "stopped": bool(plan.given) and plan.given[-1] in vocabulary.stops,
         "room": model.context - len(plan.prompt_ids),
-        "stages": [{"name": stage.name, "label": stage.label, "short": stage.short, "kind": stage.kind} for stage in settings.active],
+        "stages": [
+            {"name": stage.name, "label": stage.label, "short": stage.short, "kind": stage.kind}
+            for stage in settings.active
+        ],
         "charts": charts,
         "interleaved": interleaved(settings),
         "greedy": settings.temperature == 0,
@@ -122,7 +127,9 @@ def _resolved(settings: Settings, vocabulary: Vocabulary) -> dict[str, str]:
         whole = breakers.whole.nonzero()[0].tolist()
         examples = " ".join(map(vocabulary.label, whole[:6]))
         sequences = f", and {counted(sum(map(len, breakers.tails.values())), 'sequence')}" if breakers.tails else ""
-        resolved["dry_breakers"] = f"They match {counted(len(whole), 'token')}{sequences}{': ' + examples if whole else ''}"
+        resolved["dry_breakers"] = (
+            f"They match {counted(len(whole), 'token')}{sequences}{': ' + examples if whole else ''}"
+        )
     return resolved
 
 
@@ -143,7 +150,7 @@ def _step(step: Step, settings: Settings, vocabulary: Vocabulary) -> Event:
                 vocabulary.label(row.token),
                 (_short(row.raw), _short(row.penalized), _short(row.truncated)),
                 [round(logit, 4) if logit > -math.inf else None for logit in row.logits],
-                [note if note.count or note.match else note[: 1 + bool(note.numbers)] for note in row.notes],
+                [note if note.uses or note.match else note[: 1 + bool(note.numbers)] for note in row.notes],
             ]
             for row in step.rows
         ],
@@ -175,7 +182,9 @@ def analysis(model: Model, document: Document, task: Task) -> Event:
             "ending": ending(own),
             "findings": [asdict(finding) for finding in findings(own)],
             "movers": {
-                side: [[model.vocabulary.label(token), round(change, 2), own.step_of(token)] for token, change in tokens]
+                side: [
+                    [model.vocabulary.label(token), round(change, 2), own.step_of(token)] for token, change in tokens
+                ]
                 for side, tokens in movers(own).items()
             },
         }

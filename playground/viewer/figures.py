@@ -37,7 +37,13 @@ def step_figure(colors: dict[str, str]) -> Figure:
         data += [
             bar | {"marker": {}},
             bar | {"marker": {"color": _CLEAR, "line": {"color": colors["muted"], "width": 1}}},
-            {"type": "scatter", "mode": "text", "xaxis": f"x{suffix}", "textposition": "middle right", "cliponaxis": False},
+            {
+                "type": "scatter",
+                "mode": "text",
+                "xaxis": f"x{suffix}",
+                "textposition": "middle right",
+                "cliponaxis": False,
+            },
         ]
         axes[f"xaxis{suffix}"] = {
             "domain": [place / 3, (place + 1) / 3 - 0.01],
@@ -78,17 +84,32 @@ def sweep_figure(experiment: Experiment, setting: str, colors: dict[str, str]) -
     dots = {
         "type": "scatter",
         "mode": "markers",
-        "marker": {"size": 9, "opacity": 0.7, "color": [at for at, _, _ in runs], "colorscale": [[0, colors["truncated"]], [1, colors["penalized"]]]},
+        "marker": {
+            "size": 9,
+            "opacity": 0.7,
+            "color": [at for at, _, _ in runs],
+            "colorscale": [[0, colors["truncated"]], [1, colors["penalized"]]],
+        },
         "customdata": [[at, seed] for at, seed, _ in runs],
         "hovertext": [f"{labels[at]}, seed {outcome.seed}" for at, _, outcome in runs],
         "hoverinfo": "text",
     }
-    means = {"type": "scatter", "line": {"color": colors["ink"], "width": 1.5}, "marker": {"symbol": "diamond"}, "hoverinfo": "skip"}
+    means = {
+        "type": "scatter",
+        "line": {"color": colors["ink"], "width": 1.5},
+        "marker": {"symbol": "diamond"},
+        "hoverinfo": "skip",
+    }
     right = {"xaxis": "x2", "yaxis": "y2"}
     data = [
         dots | {"x": [run.damage for _, _, run in runs], "y": [run.repetition for _, _, run in runs]},
         means
-        | {"x": summary("damage", fmean), "y": summary("repetition", fmean), "error_x": spread("damage"), "error_y": spread("repetition")}
+        | {
+            "x": summary("damage", fmean),
+            "y": summary("repetition", fmean),
+            "error_x": spread("damage"),
+            "error_y": spread("repetition"),
+        }
         | {"mode": "lines+markers+text", "text": labels, "textposition": "top right", "cliponaxis": False},
         dots | right | {"x": [at for at, _, _ in runs], "y": [run.length for _, _, run in runs]},
         means | right | {"y": summary("length", fmean), "error_y": spread("length"), "mode": "lines+markers"},

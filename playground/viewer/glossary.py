@@ -3,12 +3,15 @@
 import re
 
 GLOSSARY = {
-    "token": "A word or piece of a word: the unit that a model reads and writes. In labels, ␣ is a space and ↵ a line break.",
-    "logit": "The score that the model gives a token. Higher means likelier. One point more makes its odds 2.7 times as large.",
+    "token": "A word or piece of a word: the unit that a model reads and writes. In labels, ␣ is a space and "
+    "↵ a line break.",
+    "logit": "The score that the model gives a token. Higher means likelier. One point more makes its odds "
+    "2.7 times as large.",
     "softmax": "Turns scores into probabilities that sum to 100%: raise e to each score, then divide by the total.",
     "raw": "The model's own probabilities for the next token, before any setting has touched them.",
     "penalty": "A rule that lowers the score of tokens that the text has already used.",
-    "truncation": "Cutting the unlikely tokens, so that they cannot be drawn. The survivors share out their probability.",
+    "truncation": "Cutting the unlikely tokens, so that they cannot be drawn. The survivors share out their "
+    "probability.",
     "top-p": "A truncation that keeps the best tokens until their probabilities add up to p.",
     "temperature": "Every score is divided by it. Below 1 the leader gains; above 1 the long shots do.",
     "greedy": "Always taking the best token. It is what temperature 0 means.",
@@ -18,8 +21,10 @@ GLOSSARY = {
     "given": "A token that stands in the text, but that the current settings would not have drawn at that step.",
     "control": "The same prompt and dice with penalties off. It shows what the penalties changed.",
     "loop": "The same tokens, three or more times in a row and for longer than a table or code would need.",
-    "DRY": "“Don't repeat yourself”: a penalty on the token that would extend a repeated sequence. It grows fast with the length.",
-    "LZ": "A penalty on tokens that a compressor could encode cheaply, because they were used recently or continue a repeat.",
+    "DRY": "“Don't repeat yourself”: a penalty on the token that would extend a repeated sequence. It grows "
+    "fast with the length.",
+    "LZ": "A penalty on tokens that a compressor could encode cheaply, because they were used recently or "
+    "continue a repeat.",
     "damage": "How unlikely the unpenalized model finds a text, in bits a token. Loops score low, nonsense high.",
     "runtime": "The program that runs a model, such as llama.cpp or vLLM. Each has its own defaults and order.",
 }

@@ -2,9 +2,35 @@ import random
 import time
 from statistics import median, quantiles
 
-SUBJECTS = "baker diver astronomer ferryman beekeeper locksmith nurse cartographer shepherd tailor violinist geologist".split()
-PLACES = "desert harbour glacier library orchard market island railway monastery swamp observatory mine".split()
-EVENTS = "storm wedding theft flood election eclipse strike festival drought shipwreck".split()
+SUBJECTS = [
+    "baker",
+    "diver",
+    "astronomer",
+    "ferryman",
+    "beekeeper",
+    "locksmith",
+    "nurse",
+    "cartographer",
+    "shepherd",
+    "tailor",
+    "violinist",
+    "geologist",
+]
+PLACES = [
+    "desert",
+    "harbour",
+    "glacier",
+    "library",
+    "orchard",
+    "market",
+    "island",
+    "railway",
+    "monastery",
+    "swamp",
+    "observatory",
+    "mine",
+]
+EVENTS = ["storm", "wedding", "theft", "flood", "election", "eclipse", "strike", "festival", "drought", "shipwreck"]
 
 
 class Prompts:

@@ -24,16 +24,32 @@ ROUNDS = 5
 def transformers_rate(plain, ids, lanes, seeds, length):
     """transformers takes one configuration for a batch, so every row gets the first."""
     first, rows = lanes[0], len(lanes) * len(seeds)
-    sampling = {"do_sample": True, "temperature": first.temperature, "top_p": first.top_p, "top_k": 0} if first.temperature else {}
+    sampling = (
+        {"do_sample": True, "temperature": first.temperature, "top_p": first.top_p, "top_k": 0}
+        if first.temperature
+        else {}
+    )
     inputs = torch.tensor([ids] * rows)
     lengths = {"max_new_tokens": length, "min_new_tokens": length}
-    return rows * length / timed(lambda: plain.generate(inputs, attention_mask=torch.ones_like(inputs), **lengths, **sampling))[0]
+    return (
+        rows
+        * length
+        / timed(lambda: plain.generate(inputs, attention_mask=torch.ones_like(inputs), **lengths, **sampling))[0]
+    )
 
 
 def llama_cpp_rate(address, ids, lanes, seeds, length):
     def complete(job):
-        body = {"prompt": ids, "n_predict": length, "n_probs": 20, "seed": job[1], **request_values("llama.cpp", job[0])}
-        request = urllib.request.Request(f"{address.rstrip('/')}/completion", json.dumps(body).encode(), {"Content-Type": "application/json"})
+        body = {
+            "prompt": ids,
+            "n_predict": length,
+            "n_probs": 20,
+            "seed": job[1],
+            **request_values("llama.cpp", job[0]),
+        }
+        request = urllib.request.Request(
+            f"{address.rstrip('/')}/completion", json.dumps(body).encode(), {"Content-Type": "application/json"}
+        )
         with urllib.request.urlopen(request) as response:
             return json.load(response)["tokens_predicted"]
 
@@ -63,20 +79,29 @@ def main(options):
             rival = llama_cpp_rate(options.llama_cpp, *work) if options.llama_cpp else np.nan
             rates.append((sum(len(run.tokens) for run in runs) / seconds, transformers_rate(plain, *work), rival))
         ours, theirs, rival = np.array(rates).T
-        against = [f"{median(other):.0f} ({median(ours / other):.1f}×)" if np.isfinite(other).all() else "not run" for other in (theirs, rival)]
+        against = [
+            f"{median(other):.0f} ({median(ours / other):.1f}×)" if np.isfinite(other).all() else "not run"
+            for other in (theirs, rival)
+        ]
         rows.append([name, f"{median(ours):.0f}", against[0], f"{target}×", against[1]])
     table(["Work", "Tokens a second", "transformers", "Target", "llama.cpp"], rows)
     long_texts(model, plain, prompts)
 
 
 def long_texts(model, plain, prompts):
-    code, settings, ratios = model.vocabulary.spell(CODE.encode())[:2000], Settings(frequency_penalty=0.1, top_p=0.95), []
+    code, settings, ratios = (
+        model.vocabulary.spell(CODE.encode())[:2000],
+        Settings(frequency_penalty=0.1, top_p=0.95),
+        [],
+    )
     for _ in range(3):
         ids = model.prompt_ids(prompts.story(), False, "")
         with torch.inference_mode():
             forward, output = timed(lambda: plain(torch.tensor([ids + code])))  # noqa: B023
         ratios.append(timed(lambda: recorded_runs(model, [Plan(ids, settings, 0, code)], Task()))[0] / forward)  # noqa: B023
-    everything = settings.replace(repetition_penalty=1.1, presence_penalty=0.2, dry_multiplier=0.8, lz_strength=0.15, min_p=0.02)
+    everything = settings.replace(
+        repetition_penalty=1.1, presence_penalty=0.2, dry_multiplier=0.8, lz_strength=0.15, min_p=0.02
+    )
     logits, history = output.logits[0, len(ids) - 1 :].numpy(), np.array(code)
 
     def step_cost(near):
@@ -89,6 +114,10 @@ def long_texts(model, plain, prompts):
     early, late = step_cost(250), step_cost(2000)
     rows = [
         ["Replaying 2,000 tokens, against one plain forward pass", f"{median(ratios):.2f}×", "1.5×"],
-        ["Chain and record at 2,000 tokens against 200, five penalties on", f"{late / early:.2f}× ({1000 * late:.2f} ms)", "2×"],
+        [
+            "Chain and record at 2,000 tokens against 200, five penalties on",
+            f"{late / early:.2f}× ({1000 * late:.2f} ms)",
+            "2×",
+        ],
     ]
     table(["Work", "Measured", "At most"], rows)

@@ -55,7 +55,7 @@ def write(driver, prompt):
     driver.page.fill("#prompt", prompt)
     seconds = until(driver.page, "$('#generate').click()", done=IDLE)
     driver.findings()
-    return seconds, driver.page.locator(".text .out").count()
+    return seconds, driver.page.locator(".passage .out").count()
 
 
 def opening(browser, url):
@@ -70,18 +70,31 @@ def opening(browser, url):
 def main(options):
     prompts, model, rows = Prompts(options.seed), load_model(), []
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, chromium() as browser:
-        with Driver(browser, f"{server.url}?preset=long-report&chat=0&max_tokens=200&prompt={prompts.story()}") as driver:
+        with Driver(
+            browser, f"{server.url}?preset=long-report&chat=0&max_tokens=200&prompt={prompts.story()}"
+        ) as driver:
             page, shares, singles, firsts, links = driver.page, [], [], [], []
             driver.findings()
             for prompt in (prompts.story() for _ in range(7)):
                 seconds, tokens = write(driver, prompt)
-                direct, _ = timed(lambda: generate(model, prompt, [load_preset("long-report").settings], max_tokens=200, chat=False))  # noqa: B023
+                direct, _ = timed(
+                    lambda prompt=prompt: generate(
+                        model, prompt, [load_preset("long-report").settings], max_tokens=200, chat=False
+                    )
+                )
                 shares.append(direct / seconds)
                 singles.append(seconds * 200 / tokens)
                 links += [driver.link()] * (tokens == 200)
             for _ in range(10):
                 page.fill("#prompt", prompt := prompts.story())
-                firsts.append(until(page, "$('#generate').click()", "#text", f"text().length > {len(prompt)} && text().startsWith({prompt!r})"))
+                firsts.append(
+                    until(
+                        page,
+                        "$('#generate').click()",
+                        "#text",
+                        f"text().length > {len(prompt)} && text().startsWith({prompt!r})",
+                    )
+                )
                 page.evaluate("document.querySelector('#stop').click()")
                 driver.findings()
         opened = [opening(browser, link) for link in links]
@@ -90,12 +103,25 @@ def main(options):
             driver.findings()
             rows.append(["Arrow key to painted step, 200 tokens", spread(arrows(page)), "50 ms"])
             moves = [(page.wait_for_timeout(40), until(page, slide(-at / 25, "input")))[1] for at in range(1, 31)]
-            marks = [(driver.findings(), until(page, slide(at / 7, "input", "change"), done=IDLE))[1] for at in range(1, 11)]
-            rows += [["Slider to repainted step", spread(moves), "100 ms"], ["Slider to all marks on 200 tokens", spread(marks), "300 ms"]]
+            marks = [
+                (driver.findings(), until(page, slide(at / 7, "input", "change"), done=IDLE))[1] for at in range(1, 11)
+            ]
+            rows += [
+                ["Slider to repainted step", spread(moves), "100 ms"],
+                ["Slider to all marks on 200 tokens", spread(marks), "300 ms"],
+            ]
             driver.replay(CODE + CODE[: len(CODE) // 2])
             driver.findings()
-            rows.append([f"Arrow key to painted step, {page.locator('#text .out').count():,} tokens", spread(arrows(page)), "50 ms"])
-        with Driver(browser, f"{server.url}?compare=long-report,customer-support,roleplay,dry&chat=0&max_tokens=200") as driver:
+            rows.append(
+                [
+                    f"Arrow key to painted step, {page.locator('#text .out').count():,} tokens",
+                    spread(arrows(page)),
+                    "50 ms",
+                ]
+            )
+        with Driver(
+            browser, f"{server.url}?compare=long-report,customer-support,roleplay,dry&chat=0&max_tokens=200"
+        ) as driver:
             driver.findings()
             fours = [write(driver, prompts.story()) for _ in range(5)]
         four = median(seconds * 800 / tokens for seconds, tokens in fours)

@@ -2,7 +2,11 @@
 
 from playwright.sync_api import expect
 
-LAPTOP, PHONE, PROJECTOR = {"width": 1366, "height": 768}, {"width": 390, "height": 844}, {"width": 1920, "height": 1080}
+LAPTOP, PHONE, PROJECTOR = (
+    {"width": 1366, "height": 768},
+    {"width": 390, "height": 844},
+    {"width": 1920, "height": 1080},
+)
 expect.set_options(timeout=30_000)
 
 
@@ -12,7 +16,7 @@ class Driver:
     def __init__(self, browser, url=None, viewport=LAPTOP, **options):
         self.context = browser.new_context(viewport=viewport, **options)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(60_000)
         self.errors, self.requests = [], []
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
@@ -61,7 +65,9 @@ class Driver:
 
     def replay(self, text):
         self.more().click("#replay")
-        self.page.set_input_files("#replay-file", {"name": "text.py", "mimeType": "text/plain", "buffer": text.encode()})
+        self.page.set_input_files(
+            "#replay-file", {"name": "text.py", "mimeType": "text/plain", "buffer": text.encode()}
+        )
         self.page.wait_for_selector("#replay-dialog", state="hidden")
         return self.settled()
 
@@ -83,8 +89,10 @@ class Driver:
 
     @property
     def outputs(self):
-        read = "texts => texts.map((text) => [...text.querySelectorAll('.out')].map((span) => span.textContent).join(''))"
-        return self.page.eval_on_selector_all(".text", read)
+        read = (
+            "texts => texts.map((text) => [...text.querySelectorAll('.out')].map((span) => span.textContent).join(''))"
+        )
+        return self.page.eval_on_selector_all(".passage", read)
 
     @property
     def step(self):
@@ -92,4 +100,6 @@ class Driver:
 
     @property
     def stages(self):
-        return self.page.eval_on_selector_all(".stages > li:not([hidden])", "cards => cards.map((card) => card.dataset.stage)")
+        return self.page.eval_on_selector_all(
+            ".stages > li:not([hidden])", "cards => cards.map((card) => card.dataset.stage)"
+        )

@@ -17,9 +17,23 @@ from playground.viewer.glossary import GLOSSARY
 from tests.support import CODE, greedy
 
 PROSE = " ".join(GLOSSARY.values())
-TINY = {"vocab_size": 97, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4, "initializer_range": 0.2}
+TINY = {
+    "vocab_size": 97,
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "initializer_range": 0.2,
+}
 GROUPED = {"num_key_value_heads": 2, "head_dim": 8}
-LLAMA_3_ROPE = {"rope_type": "llama3", "rope_theta": 1e4, "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 32}
+LLAMA_3_ROPE = {
+    "rope_type": "llama3",
+    "rope_theta": 1e4,
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 32,
+}
 MODELS = [
     ("llama", GROUPED, "LlamaNetwork"),
     ("llama", GROUPED | {"rope_parameters": LLAMA_3_ROPE}, "LlamaNetwork"),
@@ -66,7 +80,9 @@ def test_ragged_lanes_on_a_tiny_model(kind, details, expected_network, packed, m
             own[position := next(upcoming)] = logits
             return text[position]
 
-        batcher.waiting.append(Lane(text[:given], positions=range(1, given), read=own.__setitem__, new_tokens=len(text) - given, pick=pick))
+        batcher.waiting.append(
+            Lane(text[:given], positions=range(1, given), read=own.__setitem__, new_tokens=len(text) - given, pick=pick)
+        )
     lanes = list(batcher.waiting)
     while batcher.busy:
         batcher.round()
@@ -81,10 +97,19 @@ def test_offered_models_are_within_a_thousandth(shelf, name, text):
     model = shelf.get(name)
     ids = model.vocabulary.spell(text.encode())[:300]
     seen = {}
-    plan = Plan(ids[:1], greedy(), 0, ids[1:], range(299), watch=lambda trace, _: seen.update({trace.history.step: trace.raw.logits}))
+    plan = Plan(
+        ids[:1],
+        greedy(),
+        0,
+        ids[1:],
+        range(299),
+        watch=lambda trace, _: seen.update({trace.history.step: trace.raw.logits}),
+    )
     Task().play(model, [plan])
     with torch.inference_mode():
-        expected = AutoModelForCausalLM.from_pretrained(fetch(name, print), dtype="float32")(torch.tensor([ids])).logits[0, :-1]
+        expected = AutoModelForCausalLM.from_pretrained(fetch(name, print), dtype="float32")(
+            torch.tensor([ids])
+        ).logits[0, :-1]
     logits = torch.from_numpy(np.array([seen[step] for step in range(299)]))
     if "gpt2" in name and text is CODE:
         # Its logits reach -340 here, and float32 itself moves them all together: transformers' two
@@ -99,7 +124,9 @@ def test_a_folder_loads_and_its_own_code_never_runs(model, tmp_path):
     AutoTokenizer.from_pretrained(fetch(model.name, print)).save_pretrained(tmp_path)
     assert len(generate(load_model(tmp_path), "Hello", [greedy()], max_tokens=3)[0].tokens) == 3
 
-    (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModelForCausalLM": "own.B"}}')
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModelForCausalLM": "own.B"}}'
+    )
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with pytest.raises(ValueError, match=r"could not be loaded.*custom code"):
         load_model(tmp_path)

@@ -17,9 +17,59 @@ from tests.formats.test_importing import FRONT_END, LM_STUDIO, MODELFILE
 from tests.formats.test_links import COMPARISON, packed
 from tests.support import FIXTURES
 
-ODD = [None, True, 0, -1, 2.5, 10**400, float("nan"), float("inf"), "", "off", "x", "[", "{", "\ud800", "²", [], [[]], [None], [{}], {}, {"a": {}}, [["a", "b"]]]
-KEYS = [*OUR_KEY, *LACKING, *SWITCHES, "self", "order", "name", "options", "preset", "main_api", "operation", "inference_params", "unsupported"]
-TOML_VALUES = ["true", "-1", "2.5", "nan", '""', '"x"', "[]", "[[]]", "[{}]", "{}", "{ self = 1 }", "{ order = 1 }", "1979-05-27"]
+ODD = [
+    None,
+    True,
+    0,
+    -1,
+    2.5,
+    10**400,
+    float("nan"),
+    float("inf"),
+    "",
+    "off",
+    "x",
+    "[",
+    "{",
+    "\ud800",
+    "²",
+    [],
+    [[]],
+    [None],
+    [{}],
+    {},
+    {"a": {}},
+    [["a", "b"]],
+]
+KEYS = [
+    *OUR_KEY,
+    *LACKING,
+    *SWITCHES,
+    "self",
+    "order",
+    "name",
+    "options",
+    "preset",
+    "main_api",
+    "operation",
+    "inference_params",
+    "unsupported",
+]
+TOML_VALUES = [
+    "true",
+    "-1",
+    "2.5",
+    "nan",
+    '""',
+    '"x"',
+    "[]",
+    "[[]]",
+    "[{}]",
+    "{}",
+    "{ self = 1 }",
+    "{ order = 1 }",
+    "1979-05-27",
+]
 
 
 def damaged_data(dice, data):
@@ -31,24 +81,47 @@ def damaged_data(dice, data):
             if not (isinstance(node[key], dict | list) and node[key] and dice.random() < 0.7):
                 break
             node = node[key]
-        node[dice.choice(KEYS) if isinstance(node, dict) and dice.random() < 0.4 else key] = copy.deepcopy(dice.choice(ODD))
+        node[dice.choice(KEYS) if isinstance(node, dict) and dice.random() < 0.4 else key] = copy.deepcopy(
+            dice.choice(ODD)
+        )
     return data
 
 
 def damaged_text(dice, text):
     for _ in range(dice.randint(1, 3)):
         at = dice.randrange(len(text) + 1)
-        text = text[:at] + dice.choice(["", *"\"'{}[]\n\\:=-#&*!\x00é\ud800", "--", '"""']) + text[at + dice.choice([0, 1, 9]) :]
+        text = (
+            text[:at]
+            + dice.choice(["", *"\"'{}[]\n\\:=-#&*!\x00é\ud800", "--", '"""'])
+            + text[at + dice.choice([0, 1, 9]) :]
+        )
     return text
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_presets(seed):
     dice, read = random.Random(seed), 0
-    tables = [FRONT_END, LM_STUDIO, json.loads((FIXTURES / "v1-preset.json").read_text()), {"options": {"top_k": 1}}, {"top_p": 1}]
-    texts = [MODELFILE, "top_p: 0.9\nsampler_priority: [top_p]", "llama-cli --temp 1 --samplers 'top_k;temp'", "[a]\ntop-k = 1", "f(top_p=0.5)", "curl -d '{\"top_p\": 1}'"]
+    tables = [
+        FRONT_END,
+        LM_STUDIO,
+        json.loads((FIXTURES / "v1-preset.json").read_text()),
+        {"options": {"top_k": 1}},
+        {"top_p": 1},
+    ]
+    texts = [
+        MODELFILE,
+        "top_p: 0.9\nsampler_priority: [top_p]",
+        "llama-cli --temp 1 --samplers 'top_k;temp'",
+        "[a]\ntop-k = 1",
+        "f(top_p=0.5)",
+        "curl -d '{\"top_p\": 1}'",
+    ]
     for _ in range(500):
-        text = json.dumps(damaged_data(dice, dice.choice(tables))) if dice.random() < 0.6 else damaged_text(dice, dice.choice(texts))
+        text = (
+            json.dumps(damaged_data(dice, dice.choice(tables)))
+            if dice.random() < 0.6
+            else damaged_text(dice, dice.choice(texts))
+        )
         with suppress(ValueError):
             imported = import_preset(text, dice.choice([None] * 5 + list(RUNTIMES)))
             read += Settings(**imported.settings.to_dict()) == imported.settings

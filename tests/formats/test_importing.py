@@ -91,7 +91,9 @@ def test_one_file_means_something_else_in_each_runtime(runtime, window, order):
 
 
 def test_every_sampler_key_is_reported_and_nothing_else_is_kept():
-    imported = read(FRONT_END | {"mirostat_mode": 2, "num_beams": 4, "tfs": 1, "proxy_password": "hunter2", "prompt": "private"})
+    imported = read(
+        FRONT_END | {"mirostat_mode": 2, "num_beams": 4, "tfs": 1, "proxy_password": "hunter2", "prompt": "private"}
+    )
     statuses = {report.key: report.status for report in imported.keys}
     assert statuses.keys() >= FRONT_END.keys()
     assert (statuses["rep_pen"], statuses["typical_p"], statuses["tfs"]) == ("applied", "neutral", "neutral")
@@ -109,7 +111,10 @@ def test_another_models_token_ids_are_not_supported():
     ("source", "warning"),
     [
         ({"model": "m", "presence_penalty": 1.1}, "wrong field"),
-        ({"dry_multiplier": 0.8, "samplers": ["top_k", "temperature"]}, "dry_multiplier is set, but samplers leaves its stage out"),
+        (
+            {"dry_multiplier": 0.8, "samplers": ["top_k", "temperature"]},
+            "dry_multiplier is set, but samplers leaves its stage out",
+        ),
         ("llama-cli --repeat-penalty 1.2 --sampling-seq kpt", "repeat_penalty is set"),
         ("top_p: 0.9\nrepetiton_penalty: 1.1", "meant to be repetition_penalty"),
     ],
@@ -123,7 +128,14 @@ def test_files_as_people_save_them(source):
     text = json.dumps(source, indent=2)
     quoted = {key: str(value) if isinstance(value, int | float) else value for key, value in source.items()}
     nested = {key: json.dumps(value) if isinstance(value, list) else value for key, value in source.items()}
-    for variant in ("\ufeff" + text, text.replace("\n", "\r\n"), json.dumps(text), source | {"min_p": None}, quoted, nested):
+    for variant in (
+        "\ufeff" + text,
+        text.replace("\n", "\r\n"),
+        json.dumps(text),
+        source | {"min_p": None},
+        quoted,
+        nested,
+    ):
         assert read(variant).settings == read(source).settings
 
 

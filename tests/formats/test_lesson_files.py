@@ -19,9 +19,14 @@ def write(tmp_path, monkeypatch):
 
 def test_a_teachers_file_runs_as_windows_saves_it(write, shelf):
     write("\ufeff" + LESSON.replace("\n", "\r\n"))
-    step = generate(shelf.get(), "Go! Go! Go! Go! Go! Go!", [greedy(frequency_penalty=0.5)], max_tokens=12, chat=False)[0].steps[11]
+    step = generate(shelf.get(), "Go! Go! Go! Go! Go! Go!", [greedy(frequency_penalty=0.5)], max_tokens=12, chat=False)[
+        0
+    ].steps[11]
     *_, card = lesson_events(load_lesson("mine"), shelf, Task())
-    assert [part["value"] for part in card["parts"] if "value" in part] == ["12", f"{step.row(step.token).penalized:.1%}"]
+    assert [part["value"] for part in card["parts"] if "value" in part] == [
+        "12",
+        f"{step.row(step.token).penalized:.1%}",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,12 @@ COMPARISON = Document(
 
 
 def packed(data):
-    return "v1." + base64.urlsafe_b64encode(zlib.compress(data if isinstance(data, bytes) else json.dumps(data).encode())).decode()
+    return (
+        "v1."
+        + base64.urlsafe_b64encode(
+            zlib.compress(data if isinstance(data, bytes) else json.dumps(data).encode())
+        ).decode()
+    )
 
 
 def test_version_1_files_open_whole():
@@ -36,7 +41,9 @@ def test_version_1_files_open_whole():
     assert links.from_fragment((FIXTURES / "v1-link.txt").read_text().strip()) == COMPARISON
     preset = (FIXTURES / "v1-preset.json").read_text()
     imported = import_preset(preset)
-    assert {"name": imported.name, "description": imported.description} | imported.settings.to_dict() == json.loads(preset)
+    assert {"name": imported.name, "description": imported.description} | imported.settings.to_dict() == json.loads(
+        preset
+    )
     assert len(read_lesson((FIXTURES / "v1-lesson.toml").read_text(), "v1", FIXTURES).cards) == 2
 
 

@@ -30,7 +30,10 @@ def test_what_a_runtime_can_express_survives_export_and_import(runtime, settings
     random = np.random.default_rng(0)
     step = random.normal(0, 2, 50), random.integers(0, 9, 30), random.integers(0, 9, 30)
     texts = list(map(str, range(50)))
-    ours, theirs = (apply_chain(*step, own, vocabulary=texts).probs for own in (native, import_preset(result.code, runtime).settings))
+    ours, theirs = (
+        apply_chain(*step, own, vocabulary=texts).probs
+        for own in (native, import_preset(result.code, runtime).settings)
+    )
     np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 

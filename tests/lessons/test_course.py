@@ -94,7 +94,9 @@ def test_too_much_takes_punctuation_and_then_the_plain_word(lanes):
 
 
 def test_the_name_vanishes_only_under_the_strong_penalty(lanes):
-    mild, dry, strong = (sum(lanes("vanished-name", "story", seed)[at].count("Mira") for seed in range(6)) for at in range(3))
+    mild, dry, strong = (
+        sum(lanes("vanished-name", "story", seed)[at].count("Mira") for seed in range(6)) for at in range(3)
+    )
     assert 4 * strong < min(mild, dry)
     assert lanes("vanished-name", "story")[2].count("Mira") == 0
 
@@ -119,7 +121,9 @@ def test_the_gateway_squeezes_line_breaks_and_can_stop_early(lanes, model):
     assert file.chance("\n", "penalized", 1800, 2000) < file.chance("\n", "raw", 1800, 2000) / 2
     assert (gateway.finish, control.finish) == ("stop", "length") and gateway.length < 10
     assert fix.changed == 0 and fix.text == control.text
-    assert generate(model, "The cat sat on the mat. The cat", [greedy(presence_penalty=0.2)], chat=False)[0].steps[-1].loop
+    assert (
+        generate(model, "The cat sat on the mat. The cat", [greedy(presence_penalty=0.2)], chat=False)[0].steps[-1].loop
+    )
     intact, flattened = lanes("gateway", "flat")
     assert intact.count("\n") > 5 and flattened.count("\n") == 0
 

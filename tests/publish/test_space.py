@@ -25,11 +25,22 @@ def hub(tmp_path):
         def do_POST(self):
             body, status, reply = self.rfile.read(int(self.headers["Content-Length"])), 200, {}
             if self.path == "/api/repos/create":
-                Hub.created, status, reply = json.loads(body), Hub.status, {"url": f"{address}/spaces/me/class", "error": "No."}
+                Hub.created, status, reply = (
+                    json.loads(body),
+                    Hub.status,
+                    {"url": f"{address}/spaces/me/class", "error": "No."},
+                )
             elif "/preupload/" in self.path:
-                reply = {"files": [{"path": file["path"], "uploadMode": "regular", "shouldIgnore": False} for file in json.loads(body)["files"]]}
+                reply = {
+                    "files": [
+                        {"path": file["path"], "uploadMode": "regular", "shouldIgnore": False}
+                        for file in json.loads(body)["files"]
+                    ]
+                }
             elif "/commit/" in self.path:
-                Hub.uploaded = [line["value"]["path"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
+                Hub.uploaded = [
+                    line["value"]["path"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"
+                ]
                 reply = {"commitUrl": f"{address}/spaces/me/class/commit/1", "commitOid": "1"}
             self.send_response(status)
             self.end_headers()
@@ -46,8 +57,18 @@ def test_deploy_uploads_the_app_and_nothing_else(hub):
     result = hub.deploy()
     assert result.stdout.strip() == f"{hub.address}/spaces/me/class", result.stderr
     assert (hub.created["sdk"], hub.created["type"]) == ("gradio", "space")
-    assert {path.split("/")[0] for path in hub.uploaded} == {"app.py", "README.md", "requirements.txt", "playground", "presets"}
-    assert {"playground/ui/static/main.js", "playground/ui/templates/page.html", "presets/lessons/gateway-todo.txt"} <= set(hub.uploaded)
+    assert {path.split("/")[0] for path in hub.uploaded} == {
+        "app.py",
+        "README.md",
+        "requirements.txt",
+        "playground",
+        "presets",
+    }
+    assert {
+        "playground/ui/static/main.js",
+        "playground/ui/templates/page.html",
+        "presets/lessons/gateway-todo.txt",
+    } <= set(hub.uploaded)
 
 
 def test_recorded_pages_become_a_static_space(hub, tmp_path):
@@ -70,7 +91,11 @@ def test_a_refusal_is_explained(hub, status, advice):
 
 
 def test_the_readme_makes_a_valid_space():
-    assert (FRONT_MATTER["sdk"], FRONT_MATTER["app_file"], FRONT_MATTER["python_version"]) == ("gradio", "app.py", "3.12")
+    assert (FRONT_MATTER["sdk"], FRONT_MATTER["app_file"], FRONT_MATTER["python_version"]) == (
+        "gradio",
+        "app.py",
+        "3.12",
+    )
     assert len(FRONT_MATTER["short_description"]) <= 60
     assert FRONT_MATTER["preload_from_hub"] == [f"{DEFAULT_MODEL} {','.join(FILES)} {REVISIONS[DEFAULT_MODEL]}"]
     assert re.match(r"\d+\.\d+", FRONT_MATTER["sdk_version"])[0] == re.match(r"\d+\.\d+", version("gradio"))[0]

@@ -19,9 +19,13 @@ MIRA = "Mira was a pilot. Mira loved her ship, and the crew loved Mira. One nigh
 
 def written(model, prompt, *lanes, replay="", chat=False, max_tokens=60, seed=0):
     given = replay_tokens(model, replay)
-    tracks = [lane if isinstance(lane, Track) else Track(f"L{at}", lane, given, len(given)) for at, lane in enumerate(lanes)]
+    tracks = [
+        lane if isinstance(lane, Track) else Track(f"L{at}", lane, given, len(given)) for at, lane in enumerate(lanes)
+    ]
     document = Document(prompt, tracks, chat=chat, max_tokens=max_tokens, seed=seed)
-    for lane, tokens in zip(tracks, Task().play(model, [document.fresh_plan(model, lane) for lane in tracks]), strict=True):
+    for lane, tokens in zip(
+        tracks, Task().play(model, [document.fresh_plan(model, lane) for lane in tracks]), strict=True
+    ):
         lane.tokens = tokens
     return document
 
@@ -36,14 +40,20 @@ def found(model, *arguments, **details):
     [
         (greedy(top_k=5), greedy(frequency_penalty=0.7), "Frequency penalty is responsible"),
         (greedy(repetition_penalty=1.3, penalty_window=6), greedy(repetition_penalty=1.3), "Window is responsible"),
-        (greedy(frequency_penalty=1, top_p=0.4), greedy(frequency_penalty=1, top_p=0.4).swapped(), "Order is responsible"),
+        (
+            greedy(frequency_penalty=1, top_p=0.4),
+            greedy(frequency_penalty=1, top_p=0.4).swapped(),
+            "Order is responsible",
+        ),
         (greedy(), Track("Other", greedy(), prompt="A dog"), "prompts differ"),
         (greedy(), Track("Other", greedy(), [500], 1), "given, not drawn"),
     ],
 )
 def test_the_parting_names_its_cause(model, first, second, cause):
     document = written(model, CAT, first, second, max_tokens=20)
-    assert cause in "".join(explain_parting(model, document, parting_step([lane.tokens for lane in document.lanes]), Task()))
+    assert cause in "".join(
+        explain_parting(model, document, parting_step([lane.tokens for lane in document.lanes]), Task())
+    )
 
 
 def test_only_differences_that_can_matter_are_listed():
@@ -52,7 +62,9 @@ def test_only_differences_that_can_matter_are_listed():
 
 def test_a_loop_has_its_period_its_start_and_its_collapse(model):
     report = found(model, "The cat sat on the mat. The cat", greedy())
-    assert "every 7 tokens, from the prompt to the end. With penalties off the text loops too" in report["The text loops"]
+    assert (
+        "every 7 tokens, from the prompt to the end. With penalties off the text loops too" in report["The text loops"]
+    )
     assert "Entropy collapses" in report
 
 
@@ -62,20 +74,28 @@ def test_one_loop_after_another(model):
 
 
 def test_squeezed_punctuation_and_name(model):
-    assert "Squeezed out: punctuation" in found(model, "Write a paragraph about coffee.", WARM.replace(repetition_penalty=1.5), chat=True, max_tokens=110)
-    assert "Squeezed out: the name Mira" in found(model, MIRA, WARM.replace(repetition_penalty=1.3), max_tokens=80, seed=2)
+    assert "Squeezed out: punctuation" in found(
+        model, "Write a paragraph about coffee.", WARM.replace(repetition_penalty=1.5), chat=True, max_tokens=110
+    )
+    assert "Squeezed out: the name Mira" in found(
+        model, MIRA, WARM.replace(repetition_penalty=1.3), max_tokens=80, seed=2
+    )
 
 
 def test_squeezed_code_and_a_stop_that_the_penalty_caused(model):
     document = written(model, TODO, Settings(frequency_penalty=0.1, top_p=0.95), replay=CODE, chat=True, seed=2)
     (own,) = survey(model, document, Task())
-    assert {"Squeezed out: line breaks", "Squeezed out: indentation", "A penalty caused the stop"} <= {f.title for f in findings(own)}
+    assert {"Squeezed out: line breaks", "Squeezed out: indentation", "A penalty caused the stop"} <= {
+        f.title for f in findings(own)
+    }
     assert "".join(ending(own)) == "3 tokens (stop). With penalties off: 60 tokens (length)."
     assert "↵␣×7" in [model.vocabulary.label(token) for token, _ in movers(own)["lost"]]
 
 
 def test_a_stop_that_the_penalty_prevented(model):
-    assert "A penalty prevented the stop" in found(model, "Say hi.", greedy(repetition_penalty=1.5), chat=True, replay="Hello! How can I help you today?")
+    assert "A penalty prevented the stop" in found(
+        model, "Say hi.", greedy(repetition_penalty=1.5), chat=True, replay="Hello! How can I help you today?"
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,12 +115,20 @@ def test_a_setting_that_did_nothing_says_why(model, settings, why):
 
 
 def test_healthy_prose_and_ordinary_code_get_no_finding(model):
-    assert found(model, "Why is sleep important?", WARM.replace(repetition_penalty=1.05), chat=True, max_tokens=120) == {}
+    assert (
+        found(model, "Why is sleep important?", WARM.replace(repetition_penalty=1.05), chat=True, max_tokens=120) == {}
+    )
     assert found(model, TODO, WARM.replace(presence_penalty=0.2), replay=CODE, chat=True, max_tokens=100, seed=1) == {}
 
 
 def test_blame_ranks_the_guilty_setting_first(model):
-    document = written(model, CAT, Settings(temperature=0.3), Settings(temperature=0.3, repetition_penalty=1.3, top_k=500), max_tokens=40)
+    document = written(
+        model,
+        CAT,
+        Settings(temperature=0.3),
+        Settings(temperature=0.3, repetition_penalty=1.3, top_k=500),
+        max_tokens=40,
+    )
     result = experiments.blame(model, document, document.lanes[1], document.lanes[0], Task())
     base, guilty, innocent = result.variants
     assert guilty.label == "Repetition penalty: 1.3 → off"
@@ -110,7 +138,9 @@ def test_blame_ranks_the_guilty_setting_first(model):
 
 def test_a_sweep_trades_repetition_for_damage(model):
     document = written(model, CAT, Settings(temperature=0.3), max_tokens=40)
-    first, _, last = experiments.sweep(model, document, document.lanes[0], "repetition_penalty", [1, 1.4, 3], 3, Task()).variants
+    first, _, last = experiments.sweep(
+        model, document, document.lanes[0], "repetition_penalty", [1, 1.4, 3], 3, Task()
+    ).variants
     assert first.mean("repetition") > last.mean("repetition") + 30
     assert first.mean("damage") < last.mean("damage")
     assert [outcome.seed for outcome in last.outcomes] == [0, 1, 2]
@@ -120,7 +150,9 @@ def test_a_sweep_trades_repetition_for_damage(model):
 
 def test_seeds_that_disagree_are_no_clear_difference():
     def variant(lengths):
-        return experiments.Variant("", Settings(), [experiments.Outcome(0, 0, 1, length, "stop", "", [length]) for length in lengths])
+        return experiments.Variant(
+            "", Settings(), [experiments.Outcome(0, 0, 1, length, "stop", "", [length]) for length in lengths]
+        )
 
     base = variant([100] * 4)
     assert experiments.verdict(base, variant([10, 130, 40, 120])) == ["no clear difference"]

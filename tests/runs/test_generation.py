@@ -11,7 +11,12 @@ from playground.runs.model import replay_tokens
 from playground.runs.playing import Plan, Task
 from tests.support import CAT, greedy, recorded_cases
 
-LANES = [greedy(), Settings(temperature=0.7, top_p=0.9), Settings(frequency_penalty=0.5, min_p=0.1), greedy(dry_multiplier=0.8, xtc_probability=0.3)]
+LANES = [
+    greedy(),
+    Settings(temperature=0.7, top_p=0.9),
+    Settings(frequency_penalty=0.5, min_p=0.1),
+    greedy(dry_multiplier=0.8, xtc_probability=0.3),
+]
 
 
 @pytest.mark.parametrize("case", recorded_cases("llamacpp-greedy.jsonl"))
@@ -24,13 +29,19 @@ def test_llama_cpp_recorded_greedy_runs(model, case):
 def test_tokens_and_rows_are_those_of_plain_decoding(model, reference, together):
     prompt = f"Count: one, two, one, two, {'one' if together else 'and'}"
     batches = [LANES] if together else [[lane] for lane in LANES]
-    for run in [run for lanes in batches for run in generate(model, prompt, lanes, [3, 4][: 1 + together], 40, chat=False)]:
+    for run in [
+        run for lanes in batches for run in generate(model, prompt, lanes, [3, 4][: 1 + together], 40, chat=False)
+    ]:
         with torch.inference_mode():
             logits = reference(torch.tensor([run.prompt_ids + run.tokens])).logits[0, len(run.prompt_ids) - 1 :]
         for step in run.steps:
-            trace = apply_chain(logits[step.index], run.prompt_ids, run.tokens[: step.index], run.settings, run.seed, model.vocabulary)
+            trace = apply_chain(
+                logits[step.index], run.prompt_ids, run.tokens[: step.index], run.settings, run.seed, model.vocabulary
+            )
             assert step.token == trace.token
-            assert [row.raw for row in step.rows] == approx([logits[step.index].softmax(0)[row.token].item() for row in step.rows], abs=1e-4)
+            assert [row.raw for row in step.rows] == approx(
+                [logits[step.index].softmax(0)[row.token].item() for row in step.rows], abs=1e-4
+            )
 
 
 def test_a_loop_takes_few_passes(model):
@@ -50,7 +61,9 @@ def test_chat_mode_stops_and_uses_the_system_message(model):
 
 def test_the_sentence_holds_the_real_arithmetic(model):
     (run,) = generate(model, CAT, [greedy(frequency_penalty=0.7, top_p=0.6)], max_tokens=13, chat=False)
-    assert "16.41 − 0.7 × 1 = 15.71, which falls below ↵ at 15.80" in "".join(explain(run.steps[12], run.settings, model.vocabulary))
+    assert "16.41 − 0.7 × 1 = 15.71, which falls below ↵ at 15.80" in "".join(
+        explain(run.steps[12], run.settings, model.vocabulary)
+    )
 
 
 def test_new_settings_mark_given_tokens_without_a_pass(model):
@@ -66,7 +79,9 @@ def test_new_settings_mark_given_tokens_without_a_pass(model):
 
 def test_a_closed_gate_gives_the_unpenalized_tokens(model):
     plain = Settings(temperature=0.7)
-    free, gated = generate(model, "Describe a harbour.", [plain, plain.replace(frequency_penalty=2, only_when_looping=True)], max_tokens=60)
+    free, gated = generate(
+        model, "Describe a harbour.", [plain, plain.replace(frequency_penalty=2, only_when_looping=True)], max_tokens=60
+    )
     assert free.tokens == gated.tokens
 
 

@@ -143,7 +143,9 @@ def test_bias_comes_before_the_repetition_penalty():
 
 
 def test_exempt_tokens_are_spared():
-    assert logits_after([5, 5], [], [0, 1], ["<|im_end|>", "b"], **ALL_THREE, penalty_exempt=["<|im_end|>"]) == approx([5, 3.4])
+    assert logits_after([5, 5], [], [0, 1], ["<|im_end|>", "b"], **ALL_THREE, penalty_exempt=["<|im_end|>"]) == approx(
+        [5, 3.4]
+    )
 
 
 def test_texts_match_no_token_without_a_vocabulary():

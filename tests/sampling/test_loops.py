@@ -4,7 +4,9 @@ from playground import Settings, apply_chain
 from tests.support import CODE
 
 GATED = Settings(presence_penalty=1, only_when_looping=True)
-TABLE = "| a | b | c | d | e | f |\n|---|---|---|---|---|---|\n" + "".join(f"| {n} | 0 | 0 | 0 | - | - |\n" for n in range(30))
+TABLE = "| a | b | c | d | e | f |\n|---|---|---|---|---|---|\n" + "".join(
+    f"| {n} | 0 | 0 | 0 | - | - |\n" for n in range(30)
+)
 
 
 def loops_in(model, text):

@@ -85,7 +85,12 @@ def test_shared_dice_part_only_where_the_settings_make_them():
 
 def test_the_dice_never_change():
     """Stored links count on it: other dice would show their tokens as given."""
-    assert [apply_chain(np.zeros(1000), [], [0] * step, Settings(), 5).token for step in range(4)] == [409, 404, 724, 143]
+    assert [apply_chain(np.zeros(1000), [], [0] * step, Settings(), 5).token for step in range(4)] == [
+        409,
+        404,
+        724,
+        143,
+    ]
 
 
 def common_suffix(first, second):
@@ -119,7 +124,10 @@ def test_dry_and_lz_agree_with_their_definitions(seed):
 
 
 @pytest.mark.parametrize("unit", [[1], [1, 2], [1] * 30 + [2]])
-@pytest.mark.parametrize("settings", [Settings(dry_multiplier=10), Settings(dry_multiplier=1, dry_base=1), Settings(lz_strength=1, lz_window=4000)])
+@pytest.mark.parametrize(
+    "settings",
+    [Settings(dry_multiplier=10), Settings(dry_multiplier=1, dry_base=1), Settings(lz_strength=1, lz_window=4000)],
+)
 def test_long_repeats_stay_finite_and_take_linear_work(settings, unit):
     def lines_run(length):
         count = 0

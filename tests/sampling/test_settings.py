@@ -43,12 +43,24 @@ def test_an_active_stage_cannot_be_left_out_of_the_order():
     with pytest.raises(ValueError, match="leaves out dry"):
         Settings(dry_multiplier=0.8, order=["top_k"])
     assert Settings(temperature=0, order=[]).active == ()
-    assert Settings(order=["top_k", "presence"]).replace(frequency_penalty=1).order == ("top_k", "frequency", "presence")
+    assert Settings(order=["top_k", "presence"]).replace(frequency_penalty=1).order == (
+        "top_k",
+        "frequency",
+        "presence",
+    )
 
 
 @pytest.mark.parametrize(
     ("argument", "value"),
-    [("logits", []), ("logits", [math.nan, 1]), ("logits", [[1], [2]]), ("prompt_ids", [2]), ("output_ids", [-1]), ("seed", -1), ("settings", {})],
+    [
+        ("logits", []),
+        ("logits", [math.nan, 1]),
+        ("logits", [[1], [2]]),
+        ("prompt_ids", [2]),
+        ("output_ids", [-1]),
+        ("seed", -1),
+        ("settings", {}),
+    ],
 )
 def test_apply_chain_names_a_bad_argument(argument, value):
     with pytest.raises(ValueError, match=argument):
@@ -74,7 +86,12 @@ def test_swapping_twice_restores_the_order():
     ],
 )
 def test_which_stages_each_chart_includes(order, plan, mixed):
-    switches = {"frequency": {"frequency_penalty": 1}, "temperature": {"temperature": 2}, "top_p": {"top_p": 0.5}, "top_k": {"top_k": 3}}
+    switches = {
+        "frequency": {"frequency_penalty": 1},
+        "temperature": {"temperature": 2},
+        "top_p": {"top_p": 0.5},
+        "top_k": {"top_k": 3},
+    }
     settings = Settings(order=order, **{key: value for stage in order for key, value in switches[stage].items()})
     assert list(chart_plan(settings).items()) == list(plan.items())
     assert interleaved(settings) == mixed

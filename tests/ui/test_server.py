@@ -37,22 +37,59 @@ def test_no_file_but_its_own_assets_is_served(server, path):
 def test_requests_are_bounded_and_come_only_from_the_page(server):
     assert server.send("POST", "/playground/do/menus", "{}", "text/plain").status == 404
     assert server.send("POST", "/playground/do/menus", "[").status == 400
-    assert "limit" in json.load(server.send("POST", "/playground/do/import_text", json.dumps({"text": "x" * 6_100_000})))["message"]
+    assert (
+        "limit"
+        in json.load(server.send("POST", "/playground/do/import_text", json.dumps({"text": "x" * 6_100_000})))[
+            "message"
+        ]
+    )
 
 
 @pytest.mark.parametrize("action", ACTIONS)
 def test_odd_fields_get_a_refusal_never_a_crash(server, action):
-    document = {"prompt": "Pets", "toy": {" cat": 1, " dog": 0}, "max_tokens": 2, "lanes": [{"tokens": [0]}, {"settings": {"top_k": 1}}]}
-    good = {"document": document, "lanes": [{}, {}], "lane": 0, "other": 1, "key": "top_p", "span": [0, 1, 2], "seeds": 1, "format": "csv"}
-    good |= {"settings": {}, "runtimes": ["vllm"], "runtime": None, "text": " cat", "slug": "none", "fragment": "", "query": "", "page": ""}
+    document = {
+        "prompt": "Pets",
+        "toy": {" cat": 1, " dog": 0},
+        "max_tokens": 2,
+        "lanes": [{"tokens": [0]}, {"settings": {"top_k": 1}}],
+    }
+    good = {
+        "document": document,
+        "lanes": [{}, {}],
+        "lane": 0,
+        "other": 1,
+        "key": "top_p",
+        "span": [0, 1, 2],
+        "seeds": 1,
+        "format": "csv",
+    }
+    good |= {
+        "settings": {},
+        "runtimes": ["vllm"],
+        "runtime": None,
+        "text": " cat",
+        "slug": "none",
+        "fragment": "",
+        "query": "",
+        "page": "",
+    }
     for field in good:
         for value in ODD:
-            assert "The server failed" not in server.ask(action, **good | {field: value}).get("message", ""), (field, value)
+            assert "The server failed" not in server.ask(action, **good | {field: value}).get("message", ""), (
+                field,
+                value,
+            )
 
 
 def test_only_offered_models_and_real_tokens(server):
-    assert "not offered here" in server.ask("run", document={"prompt": "a", "model": str(server.folder)}, lanes=[{}])["message"]
-    assert "token ids from 0 to 49,151" in server.ask("run", document={"prompt": "a", "lanes": [{"tokens": [49152]}]}, lanes=[{}])["message"]
+    assert (
+        "not offered here"
+        in server.ask("run", document={"prompt": "a", "model": str(server.folder)}, lanes=[{}])["message"]
+    )
+    assert (
+        "token ids from 0 to 49,151"
+        in server.ask("run", document={"prompt": "a", "lanes": [{"tokens": [49152]}]}, lanes=[{}])["message"]
+    )
 
 
 def test_a_file_dropped_into_presets_appears_and_a_broken_one_says_why(server):

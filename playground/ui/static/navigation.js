@@ -67,7 +67,7 @@ export class Navigation {
   async orOpening(open) {
     try {
       await open();
-      if (this.root.matches(".loading") && this.session.document && !this.session.accepted) throw this.session.refusal;
+      if (!this.session.accepted && this.session.refusal) throw this.session.refusal;
     } catch (error) {
       if (!this.session.accepted) {
         this.holds = null;

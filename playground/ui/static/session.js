@@ -159,13 +159,15 @@ export class Session extends EventTarget {
   // A refused change is taken back, so that text, charts and settings always agree.
   fail(error) {
     Object.assign(this, { goals: [], previewing: false, refusal: error });
-    if (!this.started && this.accepted) {
+    const changed = !this.started && this.accepted && JSON.stringify({ ...this.document, step: 0 }) !== JSON.stringify(this.accepted);
+    if (changed) {
       this.document = structuredClone(this.accepted);
       this.editing = Math.min(this.editing, this.document.lanes.length - 1);
     }
     this.settle();
     this.notices.fail(error);
     this.announce("refused");
+    if (changed) this.sync(); // for whatever the refused request had interrupted
   }
 
   settle() {

@@ -185,7 +185,7 @@ export class Charts {
 
   tick(row, longest, colors) {
     const { step } = this;
-    const uses = Math.max(0, ...row.notes.map((note) => note.count));
+    const uses = Math.max(0, ...row.notes.map((note) => note.uses));
     const mark = this.viewer.veiled ? "" : row.token === step.draw ? "▶ " : row.token === step.token ? "✎ " : "";
     const room = longest - (uses ? 2 : 0) - (mark ? 1 : 0);
     const characters = [...row.label];

@@ -8,7 +8,7 @@ export class Lane {
     const [card, panel] = template.content.cloneNode(true).children;
     Object.assign(this, { viewer, index, card, panel, ids: [], pieces: [], steps: [] });
     this.findings = make("div", { className: "findings" });
-    this.text = new Text(viewer, this, card.querySelector(".text"));
+    this.text = new Text(viewer, this, card.querySelector(".passage"));
     this.charts = new Charts(viewer, this, panel);
     card.dataset.lane = panel.dataset.lane = index;
   }

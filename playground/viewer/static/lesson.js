@@ -32,6 +32,7 @@ export class Lesson {
 
   hide() {
     this.element.hidden = true;
+    this.viewer.root.classList.remove("teaching");
     this.decorate(null);
   }
 
@@ -39,6 +40,7 @@ export class Lesson {
     const { viewer, kinds, index } = this;
     const card = this.cards[index];
     this.element.hidden = false;
+    viewer.root.classList.add("teaching");
     const dots = kinds.map((kind, at) =>
       make("button", { ariaLabel: `Card ${at + 1}: ${KINDS[kind]}`, ariaCurrent: at === index ? "step" : null, onclick: () => this.turnTo(at) }, `${at + 1}`),
     );

@@ -7,7 +7,7 @@ export function rowsOf(step) {
     label,
     shares,
     logits,
-    notes: notes.map(([phrase, numbers = [], count = 0, match = null]) => ({ phrase, numbers, count, match })),
+    notes: notes.map(([phrase, numbers = [], uses = 0, match = null]) => ({ phrase, numbers, uses, match })),
     cutAt: logits.indexOf(null) - 1,
   }));
 }

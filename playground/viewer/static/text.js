@@ -59,7 +59,7 @@ export class Text {
       ["repetition", "frequency", "presence"].includes(stage.name) && step.starts[at] !== null ? [step.starts[at]] : [],
     );
     const from = Math.min(...(counting.length ? counting : starts));
-    const countedFrom = Math.min(...row.notes.flatMap((note, at) => (note.count ? [step.starts[at]] : [])));
+    const countedFrom = Math.min(...row.notes.flatMap((note, at) => (note.uses ? [step.starts[at]] : [])));
     const matches = row.notes.flatMap(({ match }) => (match ? [match, [here - (match[1] - match[0]) + 1, here]] : []));
     return (at) => {
       if (at >= countedFrom && ids[at] === row.token) return " counted";
@@ -70,9 +70,10 @@ export class Text {
 
   reveal(span) {
     if (!span) return;
-    const { scrollTop, clientHeight } = this.element;
+    const scroller = this.element.parentElement;
+    const { scrollTop, clientHeight } = scroller;
     const top = span.offsetTop;
-    if (top < scrollTop || top + span.offsetHeight > scrollTop + clientHeight) this.element.scrollTop = top - clientHeight / 2;
+    if (top < scrollTop || top + span.offsetHeight > scrollTop + clientHeight) scroller.scrollTop = top - clientHeight / 2;
   }
 }
 

@@ -4,7 +4,7 @@ import { Lane } from "./lane.js";
 import { Timeline } from "./timeline.js";
 
 // While text streams in, the model needs the cores more than the charts do.
-const PAUSES_WHILE_STREAMING = { text: 0, charts: 700, timeline: 2000 };
+const PAUSES_WHILE_STREAMING = { text: 0, charts: 1200, timeline: 3000 };
 
 export class Viewer {
   constructor(root, constants) {
@@ -174,7 +174,7 @@ export class Viewer {
     for (const lane of this.lanes) lane.text.draw();
     const step = Math.min(this.shown ?? 0, this.length - 1) + 1;
     this.find(".step-number").textContent = this.length ? `Step ${whole(step)} of ${whole(this.length)}` : "No step yet";
-    for (const entry of this.root.querySelectorAll("[data-when]")) entry.hidden = !this.find(`.text .${entry.dataset.when}`);
+    for (const entry of this.root.querySelectorAll("[data-when]")) entry.hidden = !this.find(`.passage .${entry.dataset.when}`);
     this.timeline.moveCursor();
     this.onDrawn?.();
   }

@@ -1,0 +1,102 @@
+import csv
+from urllib.parse import quote
+
+from playwright.sync_api import expect
+
+from playground import generate
+from playground.formats.presets import load_preset
+from tests.support import CAT
+
+LOOP = f"?compare=greedy,ctrl&chat=0&max_tokens=30&prompt={quote(CAT)}"
+
+
+def test_lanes_part_and_the_cause_is_named(visit, model):
+    tab = visit("?compare=greedy,ctrl,dry,off&max_tokens=30&prompt=Describe+a+harbour.")
+    runs = generate(
+        model,
+        "Describe a harbour.",
+        [load_preset(slug).settings for slug in ("greedy", "ctrl", "dry", "off")],
+        max_tokens=30,
+    )
+    assert tab.outputs == [model.vocabulary.text(run.tokens) for run in runs]
+    expect(tab.page.locator("#divergence")).to_contain_text("is responsible")
+    expect(tab.page.locator(".lane-text .parted")).to_have_count(4)
+    expect(tab.page.locator(".step-panel .barlayer")).to_have_count(12)
+    assert tab.page.locator(".differences tbody th").all_text_contents() == [
+        "Repetition penalty",
+        "DRY",
+        "Temperature",
+        "Top-p",
+    ]
+    assert all("With penalties off" in report for report in tab.findings())
+    expect(tab.page.locator("#add-lane")).to_be_disabled()
+
+
+def test_a_lane_is_edited_in_place_and_may_have_its_own_prompt(visit):
+    tab = visit(LOOP)
+    tab.press("[data-lane='1'] [data-do=edit]").set("repetition_penalty", 1)
+    assert tab.outputs[0] == tab.outputs[1]
+    expect(tab.page.locator("#divergence")).to_contain_text("do not part")
+    tab.type("#lane-prompt", "A dog")
+    expect(tab.page.locator("#divergence")).to_contain_text("prompts differ")
+    assert len(tab.press("#add-lane").outputs) == 3
+    assert len(tab.press("[data-lane='0'] [data-do=remove]").outputs) == 2
+
+
+def test_one_text_scored_by_every_lane(visit):
+    tab = visit(LOOP)
+    own = tab.outputs
+    assert tab.press("[data-same-text=yes]").outputs == [own[0]] * 2
+    assert [tab.page.locator(f".lane[data-lane='{lane}'] .given").count() > 0 for lane in (0, 1)] == [False, True]
+    assert "Would draw 30 of these 30" in tab.findings()[0]
+    assert tab.press("text=Own texts").outputs == own
+
+
+def test_runs_travel_between_the_tabs_and_each_tab_keeps_its_own(visit):
+    tab = visit()
+    opening = tab.output
+    tab.more().click("#to-compare")
+    expect(tab.page.locator("#divergence")).to_contain_text("Frequency penalty is responsible")
+    control, same = tab.settled().outputs
+    assert same == opening
+    assert tab.press("[data-lane='0'] [data-do=explore]").outputs == [control]
+    assert tab.press("#undo").outputs == [opening]
+    assert tab.press("role=tab[name='Compare']").outputs == [control, opening]
+
+
+def test_the_same_numbers_across_runtimes(visit):
+    tab = visit(LOOP)
+    tab.page.click("#runtimes")
+    expect(tab.page.locator(".lane .lane-name")).to_have_text(
+        ["Like transformers", "Like vLLM", "Like llama.cpp", "Like KoboldCpp"]
+    )
+
+
+def test_which_setting_did_it(visit):
+    tab = visit(LOOP)
+    tab.page.click("#blame")
+    expect(tab.page.locator("#blame-dialog .sentence")).to_contain_text(
+        "matters most to CTRL is Repetition penalty: 1.2 → off"
+    )
+    assert len(list(csv.DictReader(tab.download("#blame-dialog .csv").decode("utf-8-sig").splitlines()))) == 12
+
+
+def test_a_sweep_can_be_refused_stopped_and_opened(visit):
+    tab = visit(LOOP)
+    page, dialog = tab.page, tab.page.locator("#sweep-dialog")
+    page.click("#sweep")
+    page.fill("[name=seeds]", "9")
+    dialog.locator(".start").click()
+    expect(dialog.locator(".dialog-status")).to_contain_text("72 runs (8 values times 9 seeds); the limit is 64")
+    page.select_option("[name=key]", "temperature")
+    page.fill("[name=seeds]", "8")
+    dialog.locator(".start").click()
+    expect(dialog.locator(".dialog-status")).to_contain_text("Writing 64 runs")
+    dialog.locator(".halt").click()
+    expect(dialog.locator(".result")).to_be_empty()
+    page.fill("[name=seeds]", "2")
+    dialog.locator(".start").click()
+    dialog.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
+    text = dialog.locator(".sweep-text p").text_content()
+    assert tab.press("text=Open in Explore").outputs == [text]
+    assert page.locator("#text .given").count() == 0
