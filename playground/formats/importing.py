@@ -12,7 +12,7 @@ from playground.formats.recognition import Source, recognize
 from playground.formats.runtimes import Runtime, runtime_named
 from playground.formats.values import bias_by_text, listed, scalar, setting_value
 from playground.runs.comparison import value_text
-from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
+from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
 
 Status = Literal["applied", "neutral", "not supported"]
 _SCOPE = ("repetition_counts_prompt", "additive_counts_prompt")
@@ -245,7 +245,7 @@ class _Reading:
 
     def _report_values(self, settings: Settings) -> None:
         changed = settings.changes()
-        windowed = [stage for stage in settings.active if stage.name in ("repetition", "frequency", "presence")]
+        windowed = [stage for stage in settings.active if stage.name in WINDOWED]
         if windowed and settings.penalty_window in (0, 1):
             sees = "nothing" if settings.penalty_window == 0 else "only the last token"
             self.warnings.append(f"With this window, {self.runtime.label} lets the penalties see {sees}.")

@@ -10,10 +10,9 @@ from playground.formats.importing import import_preset
 from playground.formats.runtimes import RUNTIMES
 from playground.runs.comparison import key_label, value_text
 from playground.runs.document import Document
-from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
+from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
 
 EXPORTS = ("openai", "vllm", "transformers", "llama.cpp", "ollama")
-_WINDOWED = {"repetition", "frequency", "presence"}
 _STANDING_NOTES = {
     "openai": "OpenAI does not publish its order. Its reasoning models and its Responses API take no penalties.",
     "llama.cpp": f"Newer builds refuse a window of -1, so “all” is written as {limits.TOKENS}.",
@@ -41,7 +40,7 @@ def _matters(settings: Settings, key: str) -> bool:
     active = {stage.name for stage in settings.active}
     match key:
         case "penalty_window" | "penalty_exempt":
-            return bool(active & _WINDOWED)
+            return not active.isdisjoint(WINDOWED)
         case "repetition_counts_prompt":
             return "repetition" in active
         case "additive_counts_prompt":

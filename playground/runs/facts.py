@@ -70,9 +70,6 @@ class LaneFacts:
     def count(self, text: str) -> int:
         return self.text.count(text)
 
-    def ending(self, words: int) -> str:
-        return " ".join(self.text.split()[-words:])
-
     def chance(self, text: str, chart: str, first: int = 1, last: int | None = None) -> float:
         """The mean probability, in one chart, of the tokens in these steps that contain `text`."""
         steps = [s for s in self._run.steps[first - 1 : last] if text.encode() in self._vocabulary.pieces[s.token]]

@@ -14,7 +14,7 @@ from playground.runs.pins import FUNCTION_WORDS, STRUCTURE, class_tokens
 from playground.runs.survey import Survey
 from playground.runs.wording import Sentence, counted, joined, percent, say
 from playground.sampling.loops import Loop
-from playground.sampling.settings import Stage
+from playground.sampling.settings import WINDOWED, Stage
 from playground.sampling.vocabulary import visible
 
 # A class is squeezed when penalties take this share of its probability, and this many tokens' worth, in one stretch.
@@ -80,7 +80,7 @@ def _loops(survey: Survey) -> Iterator[Finding]:
 
     def unit(loop: Loop, first: int) -> str:
         text = visible(survey.vocabulary.text(tokens[first : first + loop.period])).replace("␣", " ").strip() or "␣"
-        return text if len(text) <= 50 else text[:49] + "…"
+        return f"“{text if len(text) <= 50 else text[:49] + '…'}”"
 
     if survey.control is None:
         control = say("The text is given, so there is no control run.")
@@ -200,16 +200,19 @@ def _idle(survey: Survey) -> Iterator[Finding]:
         yield Finding("idle", f"{stage.label} {value_text(settings, stage.key)} {outcome}", say(why), None)
     penalties = [stage for stage in settings.active if stage.kind == "penalty" and stage.name in survey.acted]
     if penalties and survey.control is not None and all(sample.draw == sample.control for sample in steps):
+        moved = bool(survey.change.any())
+        why = (
+            "They moved the odds, but never enough to change a pick"
+            if moved
+            else "Truncation left them no rival to favour"
+        )
         evidence = say(
-            "They moved the odds, but never enough to change a pick: the control draws the same {}.",
+            f"{why}: the control draws the same {{}}.",
             counted(len(steps), "token"),
         )
         yield Finding("idle", "Penalties changed no token", evidence, None)
-    if settings.penalty_window != -1 and not any(stage.name in _WINDOWED for stage in settings.active):
+    if settings.penalty_window != -1 and not any(stage.name in WINDOWED for stage in settings.active):
         yield Finding("idle", "The window did nothing", say("Repetition, frequency and presence are all off."), None)
-
-
-_WINDOWED = ("repetition", "frequency", "presence")
 
 
 def _why_idle(survey: Survey, stage: Stage) -> str:
@@ -218,7 +221,7 @@ def _why_idle(survey: Survey, stage: Stage) -> str:
     cut_before = any(other.kind == "filter" and other.name in survey.acted for other in earlier)
     if stage.kind == "penalty" and settings.only_when_looping and not any(sample.loop for sample in survey.steps):
         return "It acts only while a loop is detected, and none was."
-    if (stage.name in _WINDOWED and settings.penalty_window == 0) or (stage.name == "dry" and settings.dry_window == 0):
+    if (stage.name in WINDOWED and settings.penalty_window == 0) or (stage.name == "dry" and settings.dry_window == 0):
         return "Its window is 0, so no token counts as seen."
     if stage.name == "lz" and len(survey.samples) <= settings.lz_buffer + 1:
         return f"It waits until the output passes its buffer of {settings.lz_buffer} tokens."
@@ -230,6 +233,6 @@ def _why_idle(survey: Survey, stage: Stage) -> str:
         return "None of its texts is a single token of this model."
     return (
         "No token had been seen yet."
-        if stage.name in _WINDOWED
+        if stage.name in WINDOWED
         else "No token would have extended a long enough repeat."
     )

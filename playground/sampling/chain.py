@@ -72,8 +72,8 @@ class Trace:
     def probs(self) -> NDArray[np.float64]:
         """The distribution that the token was drawn from."""
         if self.settings.temperature == 0:
-            return (np.arange(len(self.raw.logits)) == self.token).astype(np.float64)
-        probs = self.final.probs.astype(np.float64)
+            return np.eye(1, len(self.raw.logits), self.token).ravel()
+        probs: NDArray[np.float64] = self.final.probs.astype(np.float64)
         probs /= probs.sum()
         return probs
 

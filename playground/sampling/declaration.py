@@ -65,10 +65,11 @@ class Setting:
         raise ValueError(f"{key} must be {self.allowed}, not {limits.brief(value)}.")
 
     def _in_range(self, value: Any) -> bool:
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
         # 1e15 keeps out infinity, and integers that a float or a browser cannot hold.
-        if isinstance(value, bool) or not isinstance(value, Real) or not (value < 1e15 and -value < 1e15):
-            return False
-        return self.low <= float(value) <= self.high and not (self.above_low and value == self.low)
+        return bool(
+            is_number and self.low <= value <= min(self.high, 1e15) and not (self.above_low and value == self.low)
+        )
 
     def _texts(self, key: str, texts: list[Any] | tuple[Any, ...]) -> list[str]:
         most = limits.BREAKERS if self.stage == "dry" else limits.LIST_ENTRIES

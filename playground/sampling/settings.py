@@ -121,6 +121,7 @@ class Stage:
 
 SETTINGS: dict[str, Setting] = {key.name: key.metadata["setting"] for key in fields(_Keys)}
 STAGES = {s.stage: Stage(s.stage, s.kind, key) for key, s in SETTINGS.items() if s.stage and s.kind}
+WINDOWED = ("repetition", "frequency", "presence")  # the stages that penalty_window is about
 
 
 @dataclass(frozen=True, kw_only=True, init=False)

@@ -99,7 +99,7 @@ class Vocabulary:
 
 def visible(text: str) -> str:
     label = "".join(map(_visible_character, text))
-    return re.sub(r"([␣↵⇥])\1{3,}", lambda run: f"{run[1]}×{len(run[0])}", label)
+    return re.sub(r"([␣↵⇥])\1{3,}", lambda run: f"[{len(run[0])}{run[1]}]", label)
 
 
 def _visible_character(character: str) -> str:

@@ -3,7 +3,8 @@
 import re
 
 GLOSSARY = {
-    "token": "A word or piece of a word: the unit that a model reads and writes. In labels, ␣ is a space and "
+    "token": "A word or piece of a word: the unit that a model reads and writes. In labels, "
+    "␣ is a space, [7␣] seven of them, and "
     "↵ a line break.",
     "logit": "The score that the model gives a token. Higher means likelier. One point more makes its odds "
     "2.7 times as large.",

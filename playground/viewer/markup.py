@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from playground import paths
 from playground.runs.records import ROWS
 from playground.sampling.notes import PHRASES
+from playground.sampling.settings import WINDOWED
 from playground.viewer.figures import PALETTES, step_figure, timeline_layout
 from playground.viewer.glossary import GLOSSARY
 
@@ -39,4 +40,4 @@ def constants() -> dict[str, Any]:
         name: {"colors": colors, "step": step_figure(colors), "timeline": timeline_layout(colors)}
         for name, colors in PALETTES.items()
     }
-    return {"phrases": PHRASES, "rows": ROWS + 1, "themes": themes}
+    return {"phrases": PHRASES, "rows": ROWS + 1, "windowed": WINDOWED, "themes": themes}

@@ -41,9 +41,8 @@ def test_version_1_files_open_whole():
     assert links.from_fragment((FIXTURES / "v1-link.txt").read_text().strip()) == COMPARISON
     preset = (FIXTURES / "v1-preset.json").read_text()
     imported = import_preset(preset)
-    assert {"name": imported.name, "description": imported.description} | imported.settings.to_dict() == json.loads(
-        preset
-    )
+    stored, opened = json.loads(preset), vars(imported) | imported.settings.to_dict()
+    assert {key: opened[key] for key in stored} == stored
     assert len(read_lesson((FIXTURES / "v1-lesson.toml").read_text(), "v1", FIXTURES).cards) == 2
 
 

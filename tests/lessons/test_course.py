@@ -148,3 +148,40 @@ def test_the_prompt_comes_first_and_runtimes_differ(lanes):
     transformers, vllm, llama, kobold = lanes("choosing", "runtimes")
     assert transformers.text == kobold.text and transformers.changed == 0 and kobold.loops
     assert llama.count(" sat") < vllm.count(" sat")
+
+
+@pytest.mark.parametrize(
+    ("slug", "scene", "changes", "holds"),
+    [
+        ("loops", "loop", {"frequency_penalty": 0.7}, lambda lane: not lane.loops),
+        ("presence-and-frequency", "reward", {"frequency_penalty": -0.5}, lambda lane: not lane.loops),
+        ("repetition", "smol", {"repetition_counts_prompt": False}, lambda lane: lane.at(1).moved == 0),
+        ("window", "longer", {"penalty_window": -1}, lambda lane: lane.repetition < 0.05),
+        ("order", "cut", {"frequency_penalty": 2}, lambda lane: lane.changed == 0),
+        ("too-much", "synonym", {"repetition_penalty": 1.2}, lambda lane: lane.text.startswith(" coffee")),
+        ("vanished-name", "strong", {"repetition_penalty": 1.05}, lambda lane: lane.count("Mira") > 2),
+        (
+            "loop-after-loop",
+            "chant",
+            {"frequency_penalty": 0, "dry_multiplier": 0.8},
+            lambda lane: not lane.text.startswith(" Non"),
+        ),
+        (
+            "loop-after-loop",
+            "chant",
+            {"frequency_penalty": 0.6},
+            lambda lane: lane.count("Non!") < 8 and lane.count("？") < 12,
+        ),
+        (
+            "sequences",
+            "address",
+            {"dry_multiplier": 0},
+            lambda lane: "https://example.org/reports/2026/annual-summary-final.pdf" in lane.text,
+        ),
+    ],
+)
+def test_the_things_to_try_turn_out_as_the_guide_says(shelf, slug, scene, changes, holds):
+    tried = load_lesson(slug).scenes[scene]
+    (lane,) = tried.document.lanes
+    lane.settings = lane.settings.replace(**changes)
+    assert holds(stage(tried, shelf, Task()).facts[0])

@@ -70,7 +70,7 @@ def test_a_loop_has_its_period_its_start_and_its_collapse(model):
 
 def test_one_loop_after_another(model):
     report = found(model, "Is that right? Non! Non! Non! Non! Non!", greedy(frequency_penalty=0.3), max_tokens=96)
-    assert "then ？, then ！" in report["One loop gives way to the next"]
+    assert "then “？”, then “！”" in report["One loop gives way to the next"]
 
 
 def test_squeezed_punctuation_and_name(model):
@@ -89,7 +89,7 @@ def test_squeezed_code_and_a_stop_that_the_penalty_caused(model):
         f.title for f in findings(own)
     }
     assert "".join(ending(own)) == "3 tokens (stop). With penalties off: 60 tokens (length)."
-    assert "↵␣×7" in [model.vocabulary.label(token) for token, _ in movers(own)["lost"]]
+    assert "↵[7␣]" in [model.vocabulary.label(token) for token, _ in movers(own)["lost"]]
 
 
 def test_a_stop_that_the_penalty_prevented(model):

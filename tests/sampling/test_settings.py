@@ -100,4 +100,4 @@ def test_which_stages_each_chart_includes(order, plan, mixed):
 def test_a_split_character_is_whole_in_text_and_bytes_in_labels():
     vocabulary = Vocabulary([b"\xf0", b"\x9f\x98", b"\x8a", b" a\t\n", b"\n        "])
     assert list(map(vocabulary.reader(), range(4))) == ["", "", "😊", " a\t\n"]
-    assert list(map(vocabulary.label, range(5))) == ["<0xF0>", "<0x9F><0x98>", "<0x8A>", "␣a⇥↵", "↵␣×8"]
+    assert list(map(vocabulary.label, range(5))) == ["<0xF0>", "<0x9F><0x98>", "<0x8A>", "␣a⇥↵", "↵[8␣]"]

@@ -4,7 +4,7 @@ import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
 
-from playground import generate
+from playground import generate, limits
 from playground.ui.actions import ACTIONS
 from tests.formats.test_any_input import ODD
 from tests.support import greedy
@@ -99,3 +99,23 @@ def test_a_file_dropped_into_presets_appears_and_a_broken_one_says_why(server):
     presets = server.ask("menus")["presets"]
     assert presets["mine"]["settings"]["top_k"] == 3
     assert presets["broken"]["problem"].startswith("broken.json: top_k must be")
+
+
+def test_a_full_server_says_so_and_closed_tabs_make_room(server):
+    def start(seed):
+        document = {
+            "prompt": "Go on",
+            "chat": False,
+            "seed": seed,
+            "lanes": [{"settings": {"logit_bias": {"<|im_end|>": -100}}}],
+        }
+        return server.send("POST", "/playground/do/run", json.dumps({"document": document, "lanes": [{"until": 4000}]}))
+
+    streams = [start(seed) for seed in range(limits.REQUESTS + 1)]
+    assert [stream.status for stream in streams] == [200] * limits.REQUESTS + [503]
+    assert "busy" in json.load(streams[-1])["message"]
+    for stream in streams:
+        stream.close()
+    # 64 runs of 4,000 tokens would take far longer than these tries do.
+    replies = (server.ask("run", document={"prompt": "Hi"}, lanes=[{"until": 1}]) for _ in range(500))
+    assert any(reply["type"] == "step" for reply in replies)

@@ -9,13 +9,18 @@ export async function stream(action, request, onEvent, signal) {
   const lost = (error) => {
     throw signal?.aborted ? error : new Refusal(LOST);
   };
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+    signal,
+  };
   const response = await fetch(new URL(`../../do/${action}`, import.meta.url), options).catch(lost);
   if (!response.headers.get("Content-Type")?.includes("json")) throw new Refusal(LOST);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let done = false;
-  for (let chunk; !(chunk = await reader.read().catch(lost)).done; ) {
+  for (let chunk; !(chunk = await reader.read().catch(lost)).done;) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
     for (const line of lines) {
@@ -37,7 +42,8 @@ export async function ask(action, request, onProgress = () => {}, signal) {
   return reply;
 }
 
-export const progressText = ({ what, done, total }) => `${what}…${total ? ` ${Math.floor((100 * done) / total)}%` : ""}`;
+export const progressText = ({ what, done, total }) =>
+  `${what}…${total ? ` ${Math.floor((100 * done) / total)}%` : ""}`;
 
 // A chosen file's text, byte for byte.
 export async function fileText(input, limit) {

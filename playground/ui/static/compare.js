@@ -7,8 +7,15 @@ const SHOWN_RUNTIMES = ["transformers", "vllm", "llama.cpp", "koboldcpp"];
 // A run beside its control. With no penalty on, beside a run that has one.
 export function comparisonOf(document, root) {
   const [lane] = document.lanes;
-  const other = { ...structuredClone(lane), name: "Penalties off", unsupported: [], tokens: lane.tokens.slice(0, lane.start) };
-  const penalties = [...root.querySelectorAll("[data-kind=penalty]")].map((card) => card.dataset.switch).filter((key) => key in lane.settings);
+  const other = {
+    ...structuredClone(lane),
+    name: "Penalties off",
+    unsupported: [],
+    tokens: lane.tokens.slice(0, lane.start),
+  };
+  const penalties = [...root.querySelectorAll("[data-kind=penalty]")]
+    .map((card) => card.dataset.switch)
+    .filter((key) => key in lane.settings);
   for (const key of penalties) delete other.settings[key];
   if (penalties.length) return { document: { ...document, lanes: [other, lane] }, fresh: 0 };
   other.settings.frequency_penalty = 0.7;
@@ -37,7 +44,11 @@ export class Compare {
       const lane = structuredClone(session.lane);
       const { results } = await ask("behave", { settings: lane.settings, runtimes: SHOWN_RUNTIMES });
       change((document) => {
-        document.lanes = results.map(({ preset }) => ({ ...structuredClone(lane), ...asLane(preset), unsupported: lane.unsupported }));
+        document.lanes = results.map(({ preset }) => ({
+          ...structuredClone(lane),
+          ...asLane(preset),
+          unsupported: lane.unsupported,
+        }));
         transport.rewriteAll();
       });
     });
@@ -74,7 +85,8 @@ export class Compare {
   draw() {
     const { document, editing } = this.session;
     this.find("#add-lane").disabled = document.lanes.length >= this.constants.limits.lanes;
-    for (const button of this.root.querySelectorAll("[data-same-text]")) button.ariaPressed = Boolean(button.dataset.sameText) === document.same_text;
+    for (const button of this.root.querySelectorAll("[data-same-text]"))
+      button.ariaPressed = Boolean(button.dataset.sameText) === document.same_text;
     for (const button of this.root.querySelectorAll("[data-do=remove]")) button.hidden = document.lanes.length <= 2;
     for (const { card, index } of this.viewer.lanes) card.classList.toggle("edited", index === editing);
   }

@@ -19,9 +19,12 @@ export class Controls {
       card.scrollIntoView({ block: "nearest" });
     };
     // Each swap waits for the one before, so that a double click swaps and swaps back.
-    const swap = this.notices.guarded(async () => this.set("order", (await ask("swap", { settings: this.session.lane.settings })).order));
+    const swap = this.notices.guarded(async () =>
+      this.set("order", (await ask("swap", { settings: this.session.lane.settings })).order),
+    );
     this.find("#swap-order").onclick = () => (this.swapping = Promise.resolve(this.swapping).then(swap));
-    this.find("#lane-prompt").onchange = ({ target }) => this.commit((lane) => (lane.prompt = target.value.trim() ? target.value : null));
+    this.find("#lane-prompt").onchange = ({ target }) =>
+      this.commit((lane) => (lane.prompt = target.value.trim() ? target.value : null));
     this.session.addEventListener("change", () => this.draw());
     this.session.addEventListener("load", () => this.added.clear());
     this.session.addEventListener("refused", () => this.draw(true));
@@ -36,7 +39,8 @@ export class Controls {
     // An emptied box goes to the server as it is, to be refused by name.
     lane.settings[key] = value ?? "";
     if (JSON.stringify(value) === JSON.stringify(this.constants.defaults[key])) delete lane.settings[key];
-    if (!/^Custom|\(edited\)$/.test(lane.name)) lane.name = `${lane.name.slice(0, this.constants.limits.name - 9)} (edited)`;
+    if (!/^Custom|\(edited\)$/.test(lane.name))
+      lane.name = `${lane.name.slice(0, this.constants.limits.name - 9)} (edited)`;
   }
 
   set(key, value) {
@@ -70,7 +74,9 @@ export class Controls {
         try {
           value = JSON.parse(open + input.value + close);
         } catch {
-          return this.notices.say(`${key}: put each text in double quotes, with commas between, as in ${input.placeholder}`);
+          return this.notices.say(
+            `${key}: put each text in double quotes, with commas between, as in ${input.placeholder}`,
+          );
         }
         this.set(key, value);
       };
@@ -96,7 +102,8 @@ export class Controls {
       grip.setPointerCapture(pointerId);
       const boxes = shown().map((other) => [other, other.getBoundingClientRect()]);
       const under = (y) => (boxes.find(([, box]) => y < box.bottom) ?? boxes.at(-1))[0];
-      const mark = (target) => boxes.forEach(([other]) => other.classList.toggle("target", other === target && other !== card));
+      const mark = (target) =>
+        boxes.forEach(([other]) => other.classList.toggle("target", other === target && other !== card));
       card.classList.add("dragged");
       grip.onpointermove = ({ clientY }) => {
         card.style.translate = `0 ${clientY - from}px`;
@@ -124,7 +131,8 @@ export class Controls {
   draw(force = false) {
     const { session } = this;
     const { lane } = session;
-    const idle = (input) => force || input !== document.activeElement || input.type === "range" || input.type === "checkbox";
+    const idle = (input) =>
+      force || input !== document.activeElement || input.type === "range" || input.type === "checkbox";
     const resolved = this.viewer.lanes[session.editing]?.header?.resolved ?? {};
     for (const element of this.settings) this.drawSetting(element, idle, resolved[element.dataset.key]);
 
@@ -158,7 +166,8 @@ export class Controls {
         if (input.type === "range") input.style.setProperty("--filled", (value - input.min) / (input.max - input.min));
       }
     }
-    const off = element.parentElement.dataset.switch === key && key !== "temperature" && !(key in this.session.lane.settings);
+    const off =
+      element.parentElement.dataset.switch === key && key !== "temperature" && !(key in this.session.lane.settings);
     const word = element.querySelector(".word");
     if (word) word.textContent = JSON.parse(words)[value] ?? (off ? "off" : "");
     const note = element.querySelector(".resolved");

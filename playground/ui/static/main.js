@@ -5,13 +5,16 @@ import { Controls } from "./controls.js";
 import { Experiments } from "./experiments.js";
 import { Navigation } from "./navigation.js";
 import { Notices } from "./notices.js";
+import { wirePins } from "./pins.js";
 import { Presets } from "./presets.js";
+import { wireReplay } from "./replay.js";
 import { Session } from "./session.js";
 import { Sharing } from "./sharing.js";
 import { Transport } from "./transport.js";
 
 export async function mount(root) {
-  if (!window.Plotly) await new Promise((resolve) => document.querySelector("#plotly-script").addEventListener("load", resolve));
+  if (!window.Plotly)
+    await new Promise((resolve) => document.querySelector("#plotly-script").addEventListener("load", resolve));
   const constants = JSON.parse(root.dataset.constants);
   const viewer = new Viewer(root, constants);
   const notices = new Notices(root);
@@ -21,6 +24,8 @@ export async function mount(root) {
   const transport = new Transport(page);
   const presets = new Presets(page, new Controls(page));
   const navigation = new Navigation(page, transport, presets);
+  wirePins(page);
+  wireReplay(page, transport);
   new Compare(page, transport, navigation);
   new Experiments(page, navigation);
   new Sharing(page, navigation);

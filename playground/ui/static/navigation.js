@@ -17,7 +17,8 @@ export class Navigation {
       const next = lessons[lessons.findIndex(({ slug }) => slug === this.lesson.slug) + 1];
       await (next ? this.openLesson(next.slug) : this.showCourse());
     });
-    for (const button of root.querySelectorAll("[data-tab]")) button.onclick = notices.guarded(() => this.openTab(button.dataset.tab));
+    for (const button of root.querySelectorAll("[data-tab]"))
+      button.onclick = notices.guarded(() => this.openTab(button.dataset.tab));
     find(".lesson-list").onclick = notices.guarded(() => this.showCourse());
     find("#to-compare").onclick = () => this.compare(this.session.snapshot());
     addEventListener("hashchange", () => this.openAddress());
@@ -36,14 +37,28 @@ export class Navigation {
 
   shelve() {
     const { session } = this;
-    if (this.holds) this.shelved[this.holds] = { document: session.snapshot(), history: session.history, draft: this.transport.draft };
+    if (this.holds)
+      this.shelved[this.holds] = {
+        document: session.snapshot(),
+        history: session.history,
+        draft: this.transport.draft,
+      };
   }
 
   remember() {
     this.shelve();
-    const documents = Object.entries(this.shelved).map(([tab, { document, draft }]) => [tab, { document, draft, history: [] }]);
+    const documents = Object.entries(this.shelved).map(([tab, { document, draft }]) => [
+      tab,
+      { document, draft, history: [] },
+    ]);
     const lesson = this.lessonShown && { slug: this.lesson.slug, card: this.lesson.index, scene: this.scene };
-    if (this.tab) keep("sessionStorage", "page", { address: this.address, tab: this.tab, shelved: Object.fromEntries(documents), lesson });
+    if (this.tab)
+      keep("sessionStorage", "page", {
+        address: this.address,
+        tab: this.tab,
+        shelved: Object.fromEntries(documents),
+        lesson,
+      });
   }
 
   async start() {
@@ -53,14 +68,18 @@ export class Navigation {
     this.address = location.search + location.hash;
     // A link that is opened afresh shows what it holds; a reload shows the work done since.
     if (kept?.address !== this.address || (this.address && navigation.type === "navigate")) return this.openAddress();
-    return this.orOpening(() => (kept.lesson ? this.openLesson(kept.lesson.slug, kept.lesson) : this.openTab(kept.tab)));
+    return this.orOpening(() =>
+      kept.lesson ? this.openLesson(kept.lesson.slug, kept.lesson) : this.openTab(kept.tab),
+    );
   }
 
   openAddress() {
     this.address = location.search + location.hash;
     const lesson = new URLSearchParams(location.search).get("lesson");
     const fragment = location.hash.slice(1);
-    return this.orOpening(() => (lesson && !fragment ? this.openLesson(lesson) : this.openLink(location.search.slice(1), fragment)));
+    return this.orOpening(() =>
+      lesson && !fragment ? this.openLesson(lesson) : this.openLink(location.search.slice(1), fragment),
+    );
   }
 
   // Whatever goes wrong with an address, there is a message and a working page.
@@ -110,7 +129,12 @@ export class Navigation {
   // One lane, on its own.
   explore(document) {
     const [lane] = document.lanes;
-    return this.show("explore", { ...document, prompt: lane.prompt ?? document.prompt, same_text: false, lanes: [{ ...lane, prompt: null }] });
+    return this.show("explore", {
+      ...document,
+      prompt: lane.prompt ?? document.prompt,
+      same_text: false,
+      lanes: [{ ...lane, prompt: null }],
+    });
   }
 
   // The document that a tab held before stays one undo away.
@@ -184,6 +208,7 @@ export class Navigation {
     if (control?.closest(".more[hidden]")) this.find("#more").click();
     const folded = control?.closest("details");
     if (folded) folded.open = true;
-    if (control?.closest(".controls") && innerWidth > 1000) requestAnimationFrame(() => control.scrollIntoView({ block: "nearest" }));
+    if (control?.closest(".controls") && innerWidth > 1000)
+      requestAnimationFrame(() => control.scrollIntoView({ block: "nearest" }));
   }
 }

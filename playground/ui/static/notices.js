@@ -6,7 +6,8 @@ export class Notices {
     this.root = root;
     this.banner = root.querySelector(".message");
     this.banner.querySelector("button").onclick = () => this.say("");
-    for (const dialog of root.querySelectorAll("dialog")) dialog.onclose = () => this.dialogStatus(dialog)?.replaceChildren();
+    for (const dialog of root.querySelectorAll("dialog"))
+      dialog.onclose = () => this.dialogStatus(dialog)?.replaceChildren();
   }
 
   dialogStatus(dialog = this.root.querySelector("dialog[open]")) {
@@ -24,7 +25,8 @@ export class Notices {
   progress = (event) => {
     const status = this.dialogStatus();
     this.root.querySelector(".progress").textContent = event ? progressText(event) : "";
-    if (status && (event || !status.matches(".problem"))) Object.assign(status, { textContent: event ? progressText(event) : "", className: "dialog-status" });
+    if (status && (event || !status.matches(".problem")))
+      Object.assign(status, { textContent: event ? progressText(event) : "", className: "dialog-status" });
   };
 
   fail = (error) => {

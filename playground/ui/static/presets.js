@@ -19,9 +19,12 @@ export class Presets {
       find("#preset-dialog").showModal();
     };
     find("#import").onclick = notices.guarded(() => this.import(find("#import-text").value));
-    find("#import-file").onchange = notices.guarded(async ({ target }) => this.import(await fileText(target, this.constants.limits.file)));
+    find("#import-file").onchange = notices.guarded(async ({ target }) =>
+      this.import(await fileText(target, this.constants.limits.file)),
+    );
     find("#behave-like").onchange = notices.guarded(async ({ target }) => {
-      if (target.value) this.show((await ask("behave", { settings: this.numbers, runtimes: [target.value] })).results[0]);
+      if (target.value)
+        this.show((await ask("behave", { settings: this.numbers, runtimes: [target.value] })).results[0]);
     });
     find("#save-preset").onclick = () => this.save(find("#preset-name").value.trim());
     // What was pasted may hold a password.
@@ -49,11 +52,14 @@ export class Presets {
       return this.draw(true);
     }
     this.controls.added.clear();
-    return this.controls.commit((lane) => {
-      Object.assign(lane, asLane(preset));
-      // A preset kept before a release added a stage does not name it yet.
-      lane.settings.order = [...new Set([...lane.settings.order, ...this.constants.order])];
-    }, { undoable: true });
+    return this.controls.commit(
+      (lane) => {
+        Object.assign(lane, asLane(preset));
+        // A preset kept before a release added a stage does not name it yet.
+        lane.settings.order = [...new Set([...lane.settings.order, ...this.constants.order])];
+      },
+      { undoable: true },
+    );
   }
 
   async import(text, runtime = null) {
@@ -65,11 +71,20 @@ export class Presets {
   show({ preset, format, runtime, alternatives, warnings, keys }, reread) {
     const { runtimes } = this.constants;
     this.choose(preset);
-    const others = alternatives.map((other) => make("button", { className: "small", onclick: this.notices.guarded(() => reread(other)) }, runtimes[other]));
+    const others = alternatives.map((other) =>
+      make("button", { className: "small", onclick: this.notices.guarded(() => reread(other)) }, runtimes[other]),
+    );
     const rank = ({ status }) => ["not supported", "applied", "neutral"].indexOf(status);
-    const rows = keys.toSorted((a, b) => rank(a) - rank(b)).map(({ key, status, note }) => [key, make("span", { className: status.replace(" ", "-") }, status), note]);
+    const rows = keys
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map(({ key, status, note }) => [key, make("span", { className: status.replace(" ", "-") }, status), note]);
     this.find(".import-report").replaceChildren(
-      make("p", {}, make("b", {}, "Applied. "), `Read as: ${format}${runtime ? `, by ${runtimes[runtime]}'s rules` : ""}.`),
+      make(
+        "p",
+        {},
+        make("b", {}, "Applied. "),
+        `Read as: ${format}${runtime ? `, by ${runtimes[runtime]}'s rules` : ""}.`,
+      ),
       make("p", { className: "bar", hidden: !others.length }, "Read it instead as", ...others),
       ...warnings.map((warning) => make("p", { className: "warning" }, warning)),
       make("div", { className: "keys", tabIndex: 0 }, table(["Key", "Status", "Value here"], rows)),
@@ -99,12 +114,22 @@ export class Presets {
     if (state === this.drawn && !force) return;
     this.drawn = state;
     const current = Object.keys(this.listed).findLast((key) => this.listed[key].name === name);
-    const options = Object.entries(this.listed).map(([value, preset]) => make("option", { value, title: preset.description ?? "" }, preset.name));
+    const options = Object.entries(this.listed).map(([value, preset]) =>
+      make("option", { value, title: preset.description ?? "" }, preset.name),
+    );
     this.menu.replaceChildren(...(current ? [] : [make("option", { value: "", disabled: true }, name)]), ...options);
     this.menu.value = current ?? "";
     this.find(".preset-description").textContent = this.listed[current]?.description ?? "";
     const forget = (preset) =>
-      make("button", { className: "small", title: "Delete it", onclick: () => this.store(this.saved.filter((other) => other.name !== preset.name)) }, `${preset.name} ✕`);
+      make(
+        "button",
+        {
+          className: "small",
+          title: "Delete it",
+          onclick: () => this.store(this.saved.filter((other) => other.name !== preset.name)),
+        },
+        `${preset.name} ✕`,
+      );
     this.find(".saved-presets").replaceChildren(...saved.map(forget));
   }
 }

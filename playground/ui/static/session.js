@@ -95,7 +95,8 @@ export class Session extends EventTarget {
   wants(preview) {
     const { viewer, document } = this;
     return document.lanes.map((lane, index) => {
-      const held = viewer.lanes.length === document.lanes.length ? viewer.lanes[index].current(this.basis(lane), lane.tokens) : [];
+      const held =
+        viewer.lanes.length === document.lanes.length ? viewer.lanes[index].current(this.basis(lane), lane.tokens) : [];
       const distance = (step) => Math.abs(step - viewer.selected);
       const read = [...lane.tokens.keys()].filter((step) => !held[step] && !(preview && distance(step)));
       return { read: read.sort((a, b) => distance(a) - distance(b)), ...(preview ? {} : this.goals[index]) };
@@ -113,7 +114,12 @@ export class Session extends EventTarget {
     viewer.root.ariaBusy = true;
     this.announce();
     try {
-      await stream("run", request, (event) => revision === this.revision && this.receive(event, sent, bases), this.requests.signal);
+      await stream(
+        "run",
+        request,
+        (event) => revision === this.revision && this.receive(event, sent, bases),
+        this.requests.signal,
+      );
     } catch (error) {
       if (revision === this.revision) this.fail(error);
       return false;
@@ -159,7 +165,8 @@ export class Session extends EventTarget {
   // A refused change is taken back, so that text, charts and settings always agree.
   fail(error) {
     Object.assign(this, { goals: [], previewing: false, refusal: error });
-    const changed = !this.started && this.accepted && JSON.stringify({ ...this.document, step: 0 }) !== JSON.stringify(this.accepted);
+    const changed =
+      !this.started && this.accepted && JSON.stringify({ ...this.document, step: 0 }) !== JSON.stringify(this.accepted);
     if (changed) {
       this.document = structuredClone(this.accepted);
       this.editing = Math.min(this.editing, this.document.lanes.length - 1);
@@ -187,9 +194,14 @@ export class Session extends EventTarget {
     let request = this.document;
     if (this.writing) {
       const reached = Math.min(...lanes.map((lane) => lane.tokens.length));
-      const step = lanes[0].tokens.slice(0, reached).findIndex((token, at) => lanes.some((lane) => lane.tokens[at] !== token));
+      const step = lanes[0].tokens
+        .slice(0, reached)
+        .findIndex((token, at) => lanes.some((lane) => lane.tokens[at] !== token));
       if (step < 0) return;
-      request = { ...request, lanes: lanes.map((lane) => ({ ...lane, tokens: lane.tokens.slice(0, step + 1), start: 0 })) };
+      request = {
+        ...request,
+        lanes: lanes.map((lane) => ({ ...lane, tokens: lane.tokens.slice(0, step + 1), start: 0 })),
+      };
     }
     this.partingAsked = true;
     this.report("parting", request);

@@ -6,12 +6,19 @@ export class Sharing {
   constructor(page, navigation) {
     Object.assign(this, page, { navigation });
     const { find, notices, session, viewer, root } = this;
-    find("#share").addEventListener("click", notices.guarded(() => this.share()));
+    find("#share").addEventListener(
+      "click",
+      notices.guarded(() => this.share()),
+    );
     find("#export").onclick = notices.guarded(() => this.openExports());
     for (const button of root.querySelectorAll("[data-format]")) {
       button.onclick = notices.guarded(async () => {
         notices.progress({ what: "Recording" });
-        const request = { document: session.snapshot(), format: button.dataset.format, lesson: navigation.lessonShown ?? "" };
+        const request = {
+          document: session.snapshot(),
+          format: button.dataset.format,
+          lesson: navigation.lessonShown ?? "",
+        };
         const { name, text } = await ask("export", request, notices.progress);
         downloadText(name, text);
       });
@@ -38,7 +45,11 @@ export class Sharing {
     this.find(".share-about").textContent = lesson
       ? "This link opens the lesson."
       : "The whole run is inside this link, prompt included, so it never expires.";
-    const { link, code } = await ask("share", { document: this.session.snapshot(), lesson, page: location.origin + location.pathname });
+    const { link, code } = await ask("share", {
+      document: this.session.snapshot(),
+      lesson,
+      page: location.origin + location.pathname,
+    });
     field.value = link;
     if (code) Object.assign(image, { src: code, hidden: false });
   }
@@ -57,7 +68,9 @@ export class Sharing {
       const { label, code, cannot_express: lost, note } = snippets[menu.selectedIndex];
       find("#snippet").value = code;
       find(".snippet-limits").replaceChildren(
-        lost.length ? make("span", { className: "warning" }, `${label} cannot express: ${lost.join("; ")}.`) : `${label} can express all of these settings.`,
+        lost.length
+          ? make("span", { className: "warning" }, `${label} cannot express: ${lost.join("; ")}.`)
+          : `${label} can express all of these settings.`,
         ` ${note}`,
       );
     };

@@ -1,6 +1,5 @@
-// The prompt and everything that writes or moves through text: Generate, Step, Continue, Rerun, playback, replay, pins.
-import { make, whole } from "../../viewer/static/dom.js";
-import { ask, fileText } from "./api.js";
+// The prompt and everything that writes or moves through text: Generate, Step, Continue, Rerun and playback.
+import { whole } from "../../viewer/static/dom.js";
 
 const DEFAULT_PACE = 500;
 
@@ -50,23 +49,31 @@ export class Transport {
       this.pause();
       this.draw(true);
     });
-    this.wirePins();
-    this.wireReplay();
   }
 
   // The prompt as typed, which joins the document only when someone asks for text.
   get draft() {
-    return { prompt: this.find("#prompt textarea").value, chat: this.find("#chat").checked, system: this.find("#system").value };
+    return {
+      prompt: this.find("#prompt textarea").value,
+      chat: this.find("#chat").checked,
+      system: this.find("#system").value,
+    };
   }
 
   setDraft({ prompt, chat, system }) {
-    [this.find("#prompt textarea").value, this.find("#chat").checked, this.find("#system").value] = [prompt, chat, system];
+    [this.find("#prompt textarea").value, this.find("#chat").checked, this.find("#system").value] = [
+      prompt,
+      chat,
+      system,
+    ];
   }
 
   // A text box turns CRLF into LF, which is no edit.
   get edits() {
     const plain = (value) => (typeof value === "string" ? value.replace(/\r\n?/g, "\n") : value);
-    return Object.fromEntries(Object.entries(this.draft).filter(([key, value]) => value !== plain(this.session.document[key])));
+    return Object.fromEntries(
+      Object.entries(this.draft).filter(([key, value]) => value !== plain(this.session.document[key])),
+    );
   }
 
   get pace() {
@@ -74,8 +81,10 @@ export class Transport {
   }
 
   onKey(event) {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest("#prompt")) return this.generate();
-    if (event.key === "z" && (event.ctrlKey || event.metaKey) && this.viewer.takesKeys({ target: event.target })) return this.session.undo();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest("#prompt"))
+      return this.generate();
+    if (event.key === "z" && (event.ctrlKey || event.metaKey) && this.viewer.takesKeys({ target: event.target }))
+      return this.session.undo();
     if (event.key !== " " || !this.viewer.takesKeys(event) || event.target.closest("button, summary, input, a")) return;
     event.preventDefault();
     if (this.playing || this.session.writing) this.stop();
@@ -84,7 +93,9 @@ export class Transport {
   }
 
   rewriteAll(until) {
-    this.session.document.lanes.forEach(({ start }, index) => this.session.rewrite(index, start, until && start + until));
+    this.session.document.lanes.forEach(({ start }, index) =>
+      this.session.rewrite(index, start, until && start + until),
+    );
     this.viewer.following = true;
   }
 
@@ -95,7 +106,8 @@ export class Transport {
       (document) => {
         // Another model's token ids mean nothing to this one.
         if (changes.model) document.pins = document.pins.filter((pin) => typeof pin === "string");
-        if (changes.model || dropReplay) for (const lane of document.lanes) Object.assign(lane, { tokens: [], start: 0 });
+        if (changes.model || dropReplay)
+          for (const lane of document.lanes) Object.assign(lane, { tokens: [], start: 0 });
         Object.assign(document, this.edits, changes);
         session.goals = [];
         this.rewriteAll(until);
@@ -110,7 +122,11 @@ export class Transport {
     if (Object.keys(this.edits).length) return this.generate({}, false, true);
     if (viewer.selected < viewer.length - 1 && !session.writing) return viewer.choose(viewer.selected + 1);
     // Quick presses add up, even before their tokens arrive.
-    const until = Math.max(viewer.length, ...session.goals.map((goal) => (goal && goal.until <= viewer.length + 8 ? goal.until : 0))) + 1;
+    const until =
+      Math.max(
+        viewer.length,
+        ...session.goals.map((goal) => (goal && goal.until <= viewer.length + 8 ? goal.until : 0)),
+      ) + 1;
     if (viewer.lanes.every((lane) => lane.stopped)) return undefined;
     viewer.following = false;
     viewer.select(until - 1);
@@ -129,10 +145,11 @@ export class Transport {
     const goals = session.document.lanes.map(goal);
     viewer.following = true;
     const written = session.update(
-      (document) => document.lanes.forEach((lane, index) => {
-        const length = Math.min(kept, lane.tokens.length);
-        session.rewrite(index, length, this.pace ? length + 1 : goals[index]);
-      }),
+      (document) =>
+        document.lanes.forEach((lane, index) => {
+          const length = Math.min(kept, lane.tokens.length);
+          session.rewrite(index, length, this.pace ? length + 1 : goals[index]);
+        }),
       { undoable: true },
     );
     if (this.pace) written.then((started) => started && this.play(Math.max(...goals)));
@@ -149,13 +166,17 @@ export class Transport {
     const { session, viewer } = this;
     viewer.following = viewer.lanes.length > 1;
     session.update(
-      (document) => document.lanes.forEach((lane, index) => {
-        const from = this.firstGiven(index);
-        const { stopped, header } = viewer.lanes[index];
-        const until = Math.max(lane.tokens.length, stopped ? Math.min(lane.start + document.max_tokens, header.room) : 0);
-        if (from >= 0) session.rewrite(index, from, until);
-        if (from >= 0 && !index) viewer.select(from);
-      }),
+      (document) =>
+        document.lanes.forEach((lane, index) => {
+          const from = this.firstGiven(index);
+          const { stopped, header } = viewer.lanes[index];
+          const until = Math.max(
+            lane.tokens.length,
+            stopped ? Math.min(lane.start + document.max_tokens, header.room) : 0,
+          );
+          if (from >= 0) session.rewrite(index, from, until);
+          if (from >= 0 && !index) viewer.select(from);
+        }),
       { undoable: true },
     );
   }
@@ -169,7 +190,11 @@ export class Transport {
       (document) => {
         if (document.same_text) index = 0;
         const { stopped, header, length } = viewer.lanes[index];
-        const until = Math.min(stopped ? Infinity : length, Math.max(step + 1, stopped ? 0 : step) + document.max_tokens, header.room);
+        const until = Math.min(
+          stopped ? Infinity : length,
+          Math.max(step + 1, stopped ? 0 : step) + document.max_tokens,
+          header.room,
+        );
         session.rewrite(index, step, until);
         document.lanes[index].tokens.push(token);
       },
@@ -200,58 +225,6 @@ export class Transport {
   stop() {
     this.pause();
     this.session.stop();
-  }
-
-  wirePins() {
-    const { session, viewer, constants } = this;
-    const menu = this.find("#pin");
-    const fill = () => {
-      const { pins } = session.document;
-      const option = (pin, label) => {
-        const pinned = pins.includes(pin);
-        return make("option", { value: JSON.stringify(pin), disabled: !pinned && pins.length >= constants.limits.pins }, pinned ? `Unpin ${label}` : label);
-      };
-      const labels = JSON.parse(viewer.timeline.pins);
-      const tokens = new Map(pins.filter(Number.isInteger).map((pin) => [pin, labels[pin]]));
-      for (const lane of viewer.lanes) for (const row of lane.charts.rows) tokens.set(row.token, row.label);
-      menu.replaceChildren(
-        make("option", { value: "" }, "+ Pin"),
-        make("optgroup", { label: "A class of tokens" }, ...constants.classes.map((name) => option(name, name))),
-        make("optgroup", { label: "A token in the charts" }, ...[...tokens].map(([token, label]) => option(token, label))),
-      );
-    };
-    session.addEventListener("load", fill);
-    menu.onfocus = menu.onpointerdown = fill;
-    menu.onchange = () => {
-      const pin = JSON.parse(menu.value);
-      session.update((document) => (document.pins = document.pins.includes(pin) ? document.pins.filter((other) => other !== pin) : [...document.pins, pin]));
-      fill();
-    };
-  }
-
-  wireReplay() {
-    const { session, notices, find } = this;
-    const [dialog, box] = [find("#replay-dialog"), find("#replay-text")];
-    const replay = async (text) => {
-      const { tokens } = await ask("replay", { document: { ...session.document, ...this.edits }, text }, notices.progress);
-      dialog.close();
-      this.viewer.following = false;
-      this.viewer.select(0);
-      session.update(
-        (document) => {
-          Object.assign(document, this.edits);
-          session.goals = [];
-          for (const lane of document.lanes) Object.assign(lane, { tokens: [...tokens], start: tokens.length });
-        },
-        { undoable: true },
-      );
-    };
-    // A text box drops carriage returns, so an untouched paste is replayed from the clipboard's own text.
-    let pasted = "";
-    box.onpaste = ({ clipboardData }) => (pasted = clipboardData.getData("text"));
-    find("#replay").onclick = () => dialog.showModal();
-    find("#start-replay").onclick = notices.guarded(() => replay(pasted.replace(/\r\n?/g, "\n") === box.value ? pasted : box.value));
-    find("#replay-file").onchange = notices.guarded(async ({ target }) => replay(await fileText(target, this.constants.limits.file)));
   }
 
   draw(force = false) {

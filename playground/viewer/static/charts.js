@@ -9,7 +9,11 @@ export class Charts {
   constructor(viewer, lane, panel) {
     Object.assign(this, { viewer, lane, panel, rows: [], hovered: null });
     [this.area, this.plot, this.heads, this.words, this.details] = [
-      ".chart-area", ".plot", ".chart-heads", ".sentence", ".stage-table",
+      ".chart-area",
+      ".plot",
+      ".chart-heads",
+      ".sentence",
+      ".stage-table",
     ].map((selector) => panel.querySelector(selector));
     this.buttons = Array.from({ length: viewer.constants.rows }, (_, at) =>
       make("button", { onfocus: () => this.hover(at), onblur: () => this.hover(null), onclick: () => this.take(at) }),
@@ -47,7 +51,12 @@ export class Charts {
 
   take(at) {
     const row = this.rows[at];
-    if (row && this.step === this.lane.steps[this.viewer.selected] && row.token !== this.step.token && !this.viewer.veiled) {
+    if (
+      row &&
+      this.step === this.lane.steps[this.viewer.selected] &&
+      row.token !== this.step.token &&
+      !this.viewer.veiled
+    ) {
       this.hovered = null;
       this.viewer.onTake?.(this.lane.index, row.token);
     }
@@ -59,7 +68,10 @@ export class Charts {
     const absent = !step && viewer.selected >= lane.length && !lane.writing;
     this.panel.classList.toggle("stale", !step);
     this.panel.classList.toggle("absent", absent);
-    if (absent) this.words.replaceChildren(lane.length ? "This text ends before this step." : "Press Generate or Step to see a step here.");
+    if (absent)
+      this.words.replaceChildren(
+        lane.length ? "This text ends before this step." : "Press Generate or Step to see a step here.",
+      );
     if (!step || !this.size?.width) return;
 
     const look = [viewer.scale, viewer.veiled, viewer.theme, viewer.fontSize, this.size.width, this.size.height].join();
@@ -93,7 +105,13 @@ export class Charts {
       return button;
     };
     const heads = this.captions().map(({ name, title, stages, numbers }) =>
-      make("div", {}, term(TERMS[name], name, title), make("span", { title: stages }, stages), numbers && term("entropy", "bits", numbers)),
+      make(
+        "div",
+        {},
+        term(TERMS[name], name, title),
+        make("span", { title: stages }, stages),
+        numbers && term("entropy", "bits", numbers),
+      ),
     );
     this.heads.replaceChildren(...heads);
   }
@@ -115,7 +133,8 @@ export class Charts {
     this.buttons.forEach((button, at) => button.classList.toggle("hovered", at === this.hovered));
     const hint = (text) => (viewer.onTake ? [" ", make("span", { className: "muted" }, text)] : []);
     if (viewer.veiled) this.words.replaceChildren("Make your prediction, then press Reveal.");
-    else if (!row) this.words.replaceChildren(...sentence(this.step.sentence), ...hint("Point at a row to see its arithmetic."));
+    else if (!row)
+      this.words.replaceChildren(...sentence(this.step.sentence), ...hint("Point at a row to see its arithmetic."));
     else {
       const invitation = row.token === this.step.token ? [] : hint("Click to take this token instead.");
       this.words.replaceChildren(...arithmetic(viewer.constants.phrases, this.header, row), ...invitation);
@@ -123,7 +142,8 @@ export class Charts {
   }
 
   drawTable() {
-    if (this.details.open && this.step) this.details.lastElementChild.replaceChildren(stageTable(this.header, this.step));
+    if (this.details.open && this.step)
+      this.details.lastElementChild.replaceChildren(stageTable(this.header, this.step));
   }
 
   figure(theme, width, height, fontSize) {
@@ -143,7 +163,10 @@ export class Charts {
     const columns = header.charts.map((chart) =>
       scale === "logit"
         ? rows.map((row) => row.logits[chart.end])
-        : [...rows.map((row) => (row.logits[chart.end] === null ? null : row.shares[chart.column])), ...(others > 0 ? [step.others[chart.column] || null] : [])],
+        : [
+            ...rows.map((row) => (row.logits[chart.end] === null ? null : row.shares[chart.column])),
+            ...(others > 0 ? [step.others[chart.column] || null] : []),
+          ],
     );
     // One huge charge would flatten every other bar, so bars stop at a few times the raw scores' reach.
     const reach = scale === "logit" ? 12 * Math.max(1, ...columns[0].map(Math.abs)) : 1;
@@ -159,7 +182,12 @@ export class Charts {
       const text = columns[place].map((value, at) => {
         if (hidden) return " ?";
         if (value !== null) return ` ${forPlotly(scale === "logit" ? logit(value) : percent(value))}`;
-        const stage = header.stages[rows[at] ? rows[at].cutAt : step.survivors.findLastIndex((left, index) => index < chart.end && left > step.survivors[index + 1])];
+        const stage =
+          header.stages[
+            rows[at]
+              ? rows[at].cutAt
+              : step.survivors.findLastIndex((left, index) => index < chart.end && left > step.survivors[index + 1])
+          ];
         return stage ? ` ${narrow ? "✂" : "cut by"} ${stage.short}` : ` ${percent(0)}`;
       });
       // A cut row's label is long, so it goes inside a long outline rather than past it.
@@ -201,8 +229,15 @@ export class Charts {
     Object.assign(layout, { paper_bgcolor: colors.card, margin: { ...layout.margin, t: 96, b: 12 } });
     layout.annotations = this.captions().map(({ name, title, stages, numbers }, place) => ({
       text: `<b><span style="fill:${colors[name]}">${title}</span></b><br>${forPlotly(stages)}<br>${numbers}`,
-      font: { size: 16 }, align: "left", showarrow: false,
-      xref: "paper", x: place / 3, xanchor: "left", yref: "paper", y: 1.02, yanchor: "bottom",
+      font: { size: 16 },
+      align: "left",
+      showarrow: false,
+      xref: "paper",
+      x: place / 3,
+      xanchor: "left",
+      yref: "paper",
+      y: 1.02,
+      yanchor: "bottom",
     }));
     const image = await Plotly.toImage({ data, layout }, { format, width, height, scale: format === "png" ? 2 : 1 });
     download(`step-${this.step.index + 1}.${format}`, image);

@@ -39,7 +39,8 @@ export class Lane {
     const lacking = this.card.querySelector(".lacking");
     lacking.hidden = !header.unsupported.length;
     lacking.textContent = `Not the whole preset: it also needs ${header.unsupported.join(", ")}.`;
-    if (header.unsupported.length) this.panel.querySelector(".lane-name").append(` (without ${header.unsupported.join(", ")})`);
+    if (header.unsupported.length)
+      this.panel.querySelector(".lane-name").append(` (without ${header.unsupported.join(", ")})`);
   }
 
   add(step) {
@@ -52,12 +53,22 @@ export class Lane {
 
   report({ ending, findings, movers }) {
     const jump = (step, ...label) =>
-      step === null ? make("span", {}, ...label) : make("button", { className: "link", onclick: () => this.viewer.choose(step) }, ...label);
+      step === null
+        ? make("span", {}, ...label)
+        : make("button", { className: "link", onclick: () => this.viewer.choose(step) }, ...label);
     const items = findings.map(({ kind, title, evidence, step }) =>
       make("li", { className: kind }, make("strong", {}, jump(step, title)), ". ", ...sentence(evidence)),
     );
     const side = (title, tokens) =>
-      make("p", {}, `${title}: `, ...tokens.flatMap(([label, change, step]) => [jump(step, make("code", {}, label)), ` ${change > 0 ? "+" : "−"}${Math.abs(change)}  `]));
+      make(
+        "p",
+        {},
+        `${title}: `,
+        ...tokens.flatMap(([label, change, step]) => [
+          jump(step, make("code", {}, label)),
+          ` ${change > 0 ? "+" : "−"}${Math.abs(change)}  `,
+        ]),
+      );
     const moved = make(
       "details",
       { hidden: !movers.lost.length },
@@ -66,7 +77,19 @@ export class Lane {
       side("Gained", movers.gained),
       make("p", { className: "muted" }, "The change in how many times each is expected over this text."),
     );
-    const list = items.length ? make("ul", {}, ...items) : make("p", { className: "muted" }, "No loop, squeeze or forced stop found.");
-    this.findings.replaceChildren(...(this.length ? [make("p", { className: "ending" }, ...sentence(ending)), list, moved] : []));
+    const list = items.length
+      ? make("ul", {}, ...items)
+      : make("p", { className: "muted" }, "No loop, squeeze or forced stop found.");
+    // Side by side, the evidence would push the charts off the screen, so it waits behind the titles.
+    const titles = findings.map(({ title }) => title).join(" · ");
+    const summary = make(
+      "summary",
+      { className: findings.some(({ kind }) => kind !== "idle") ? "found" : "" },
+      titles || "No finding",
+    );
+    const parts = this.viewer.lanes.length > 1 ? [make("details", {}, summary, list, moved)] : [list, moved];
+    this.findings.replaceChildren(
+      ...(this.length ? [make("p", { className: "ending" }, ...sentence(ending)), ...parts] : []),
+    );
   }
 }

@@ -8,7 +8,8 @@ export class Lesson {
   constructor(viewer, showScene) {
     Object.assign(this, { viewer, showScene, element: viewer.find(".lesson") });
     viewer.find(".lesson-back").onclick = () => this.turnTo(this.index - 1);
-    viewer.find(".lesson-next").onclick = () => (this.index + 1 < this.kinds.length ? this.turnTo(this.index + 1) : this.onEnd?.());
+    viewer.find(".lesson-next").onclick = () =>
+      this.index + 1 < this.kinds.length ? this.turnTo(this.index + 1) : this.onEnd?.();
   }
 
   accept(event, firstCard = 0) {
@@ -42,9 +43,18 @@ export class Lesson {
     this.element.hidden = false;
     viewer.root.classList.add("teaching");
     const dots = kinds.map((kind, at) =>
-      make("button", { ariaLabel: `Card ${at + 1}: ${KINDS[kind]}`, ariaCurrent: at === index ? "step" : null, onclick: () => this.turnTo(at) }, `${at + 1}`),
+      make(
+        "button",
+        {
+          ariaLabel: `Card ${at + 1}: ${KINDS[kind]}`,
+          ariaCurrent: at === index ? "step" : null,
+          onclick: () => this.turnTo(at),
+        },
+        `${at + 1}`,
+      ),
     );
     viewer.find(".lesson-dots").replaceChildren(...dots);
+    const kind = kinds[index] === "reveal" && kinds[index - 1] !== "predict" ? "Look" : KINDS[kinds[index]];
     const parts = card?.parts.map(({ text, term, value }) => {
       if (value !== undefined) return make("b", {}, make("bdi", {}, value));
       if (!term) return text;
@@ -52,7 +62,9 @@ export class Lesson {
       button.dataset.term = term;
       return button;
     });
-    viewer.find(".lesson-card").replaceChildren(make("span", { className: "kind" }, KINDS[kinds[index]]), " ", ...(parts ?? ["Running the model…"]));
+    viewer
+      .find(".lesson-card")
+      .replaceChildren(make("span", { className: "kind" }, kind), " ", ...(parts ?? ["Running the model…"]));
     viewer.find(".lesson-back").disabled = index === 0;
     const next = viewer.find(".lesson-next");
     const last = index + 1 === kinds.length;

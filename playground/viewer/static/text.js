@@ -56,7 +56,7 @@ export class Text {
     const starts = step.starts.filter((start) => start !== null);
     // Where repetition, frequency or presence is on, theirs is the window to show.
     const counting = this.lane.header.stages.flatMap((stage, at) =>
-      ["repetition", "frequency", "presence"].includes(stage.name) && step.starts[at] !== null ? [step.starts[at]] : [],
+      this.viewer.constants.windowed.includes(stage.name) && step.starts[at] !== null ? [step.starts[at]] : [],
     );
     const from = Math.min(...(counting.length ? counting : starts));
     const countedFrom = Math.min(...row.notes.flatMap((note, at) => (note.uses ? [step.starts[at]] : [])));
@@ -73,7 +73,8 @@ export class Text {
     const scroller = this.element.parentElement;
     const { scrollTop, clientHeight } = scroller;
     const top = span.offsetTop;
-    if (top < scrollTop || top + span.offsetHeight > scrollTop + clientHeight) scroller.scrollTop = top - clientHeight / 2;
+    if (top < scrollTop || top + span.offsetHeight > scrollTop + clientHeight)
+      scroller.scrollTop = top - clientHeight / 2;
   }
 }
 

@@ -2,21 +2,29 @@
 import { make } from "./dom.js";
 
 const LANE_COLORS = ["raw", "penalized", "truncated", "fourth"];
-const LANE_DASHES = ["solid", "dash", "dashdot", "longdash"];
+const LANE_DASHES = ["solid", "dash", "dot", "dashdot"];
 const SHARE = { tickformat: ".0%", range: [-0.04, 1.04] };
 const MEASURES = {
   top: { label: "The model's favourite token", pair: (step) => step.rows[0][2], axis: SHARE },
   entropy: { label: "Entropy, in bits", pair: (step) => step.entropy, axis: { rangemode: "tozero" } },
-  survivors: { label: "Tokens left to draw from", value: (step) => step.survivors.at(-1), axis: { type: "log", dtick: 2 } },
+  survivors: {
+    label: "Tokens left to draw from",
+    value: (step) => step.survivors.at(-1),
+    axis: { type: "log", dtick: 2 },
+  },
   moved: { label: "Probability moved by penalties", value: (step) => step.moved, axis: SHARE },
 };
 
 export class Timeline {
   constructor(viewer, root) {
     this.viewer = viewer;
-    [this.area, this.plot, this.cursor, this.menu, this.key] = [".timeline-area", ".timeline-plot", ".cursor", "#measure", ".timeline-key"].map(
-      (selector) => root.querySelector(selector),
-    );
+    [this.area, this.plot, this.cursor, this.menu, this.key] = [
+      ".timeline-area",
+      ".timeline-plot",
+      ".cursor",
+      "#measure",
+      ".timeline-key",
+    ].map((selector) => root.querySelector(selector));
     this.menu.onchange = () => viewer.redraw("timeline");
     this.area.onpointerdown = this.area.onpointermove = (event) => {
       if (event.buttons !== 1 || !this.margin) return;
@@ -36,11 +44,17 @@ export class Timeline {
     this.pins = JSON.stringify(pins);
     const pinned = Object.entries(pins).map(([pin, label]) => [
       `pin ${pin}`,
-      { label: `Pinned: ${label}`, pair: (step) => step.tracked[pin] ?? [], axis: { tickformat: ".2~%", rangemode: "tozero" } },
+      {
+        label: `Pinned: ${label}`,
+        pair: (step) => step.tracked[pin] ?? [],
+        axis: { tickformat: ".2~%", rangemode: "tozero" },
+      },
     ]);
     const chosen = pinned.find(([name]) => !this.measures?.[name])?.[0] ?? this.menu.value;
     this.measures = { ...MEASURES, ...Object.fromEntries(pinned) };
-    this.menu.replaceChildren(...Object.entries(this.measures).map(([value, { label }]) => make("option", { value }, label)));
+    this.menu.replaceChildren(
+      ...Object.entries(this.measures).map(([value, { label }]) => make("option", { value }, label)),
+    );
     this.menu.value = this.measures[chosen] ? chosen : "top";
   }
 
@@ -50,28 +64,50 @@ export class Timeline {
     const { colors, timeline } = viewer.constants.themes[viewer.theme];
     const measure = this.measures[this.menu.value];
     const single = viewer.lanes.length === 1;
+    // More points than this would only be a smear.
+    const stride = viewer.length > 250 ? Math.ceil(viewer.length / 60) : 1;
     const line = (lane, read, color, dash, width) => ({
       type: "scatter",
       mode: lane.length < 3 ? "markers" : "lines",
-      x0: 1,
-      y: Array.from({ length: lane.length }, (_, at) => (lane.steps[at] ? read(lane.steps[at]) : null)),
+      x0: (1 + stride) / 2,
+      dx: stride,
+      y: Array.from({ length: Math.ceil(lane.length / stride) }, (_, at) =>
+        mean(
+          lane.steps
+            .slice(at * stride, (at + 1) * stride)
+            .filter(Boolean)
+            .map(read),
+        ),
+      ),
       line: { color: colors[color], dash, width },
     });
     const data = viewer.lanes.flatMap((lane, at) => {
       const color = LANE_COLORS[single ? 1 : at];
-      const after = line(lane, measure.value ?? ((step) => measure.pair(step)[1]), color, lane.length > 500 ? "solid" : LANE_DASHES[at], 1.8);
+      const after = line(lane, measure.value ?? ((step) => measure.pair(step)[1]), color, LANE_DASHES[at], 1.8);
       return measure.pair && (single || this.menu.value.startsWith("pin"))
         ? [line(lane, (step) => measure.pair(step)[0], single ? "raw" : color, "solid", 0.9), after]
         : [after];
     });
     const shapes = viewer.lanes.flatMap((lane, at) =>
       loops(lane).map(([x0, x1]) => ({
-        type: "rect", x0, x1, yref: "paper", y0: 1 - (at + 1) / viewer.lanes.length, y1: 1 - at / viewer.lanes.length,
-        fillcolor: colors[single ? "fourth" : LANE_COLORS[at]], opacity: 0.14, line: { width: 0 }, layer: "below",
+        type: "rect",
+        x0,
+        x1,
+        yref: "paper",
+        y0: 1 - (at + 1) / viewer.lanes.length,
+        y1: 1 - at / viewer.lanes.length,
+        fillcolor: colors[single ? "fourth" : LANE_COLORS[at]],
+        opacity: 0.14,
+        line: { width: 0 },
+        layer: "below",
       })),
     );
     const layout = structuredClone(timeline);
-    Object.assign(this, { length: Math.max(1, viewer.length), margin: layout.margin, span: size.width - layout.margin.l - layout.margin.r });
+    Object.assign(this, {
+      length: Math.max(1, viewer.length),
+      margin: layout.margin,
+      span: size.width - layout.margin.l - layout.margin.r,
+    });
     Object.assign(layout, { width: size.width, height: size.height, shapes });
     Object.assign(layout.yaxis, structuredClone(measure.axis));
     Object.assign(layout.xaxis, { range: [0.5, this.length + 0.5], dtick: this.length < 12 ? 1 : undefined });
@@ -81,7 +117,12 @@ export class Timeline {
     const entry = (className, text) => make("span", { className }, text);
     const gated = viewer.lanes.some((lane) => lane.header?.gated);
     this.key.replaceChildren(
-      ...(!measure.pair ? [] : data.length > viewer.lanes.length ? [entry("thin", "raw"), entry("thick", "penalized")] : [entry("", "after penalties")]),
+      ...(!measure.pair
+        ? []
+        : data.length > viewer.lanes.length
+          ? [entry("thin", "raw"), entry("thick", "penalized")]
+          : [entry("", "after penalties")]),
+      ...(stride > 1 ? [entry("", `means of ${stride} steps`)] : []),
       ...(shapes.length ? [entry("band", gated ? "loop: gate open" : "loop")] : []),
     );
     this.moveCursor();
@@ -92,6 +133,8 @@ export class Timeline {
     this.cursor.style.translate = `${this.margin.l + Math.min(1, (this.viewer.selected + 0.5) / this.length) * this.span}px`;
   }
 }
+
+const mean = (values) => (values.length ? values.reduce((sum, value) => sum + value) / values.length : null);
 
 function loops(lane) {
   const spans = [];

@@ -8,7 +8,15 @@ const PAUSES_WHILE_STREAMING = { text: 0, charts: 1200, timeline: 3000 };
 
 export class Viewer {
   constructor(root, constants) {
-    Object.assign(this, { root, constants, lanes: [], selected: 0, scale: "probability", veiled: false, parting: null });
+    Object.assign(this, {
+      root,
+      constants,
+      lanes: [],
+      selected: 0,
+      scale: "probability",
+      veiled: false,
+      parting: null,
+    });
     this.dirty = new Set();
     this.drawnAt = {};
     this.timeline = new Timeline(this, root);
@@ -40,7 +48,12 @@ export class Viewer {
   }
 
   takesKeys({ target, altKey, ctrlKey, metaKey }) {
-    return !altKey && !ctrlKey && !metaKey && !target.closest("input:not([type=checkbox]), textarea, select, dialog, [role=tab]");
+    return (
+      !altKey &&
+      !ctrlKey &&
+      !metaKey &&
+      !target.closest("input:not([type=checkbox]), textarea, select, dialog, [role=tab]")
+    );
   }
 
   get length() {
@@ -49,14 +62,16 @@ export class Viewer {
 
   readTheme() {
     const { colorScheme, fontSize } = getComputedStyle(this.root);
-    const dark = colorScheme === "dark" || (colorScheme === "light dark" && matchMedia("(prefers-color-scheme: dark)").matches);
+    const dark =
+      colorScheme === "dark" || (colorScheme === "light dark" && matchMedia("(prefers-color-scheme: dark)").matches);
     Object.assign(this, { theme: dark ? "dark" : "light", fontSize: parseFloat(fontSize) });
     this.redraw("charts", "timeline");
   }
 
   setScale(scale) {
     this.scale = scale;
-    for (const button of this.root.querySelectorAll("[data-scale]")) button.ariaPressed = button.dataset.scale === scale;
+    for (const button of this.root.querySelectorAll("[data-scale]"))
+      button.ariaPressed = button.dataset.scale === scale;
     this.redraw("charts");
   }
 
@@ -93,9 +108,14 @@ export class Viewer {
     if (lanes.length !== this.lanes.length) this.layOut(lanes.length);
     lanes.forEach((header, at) => this.lanes[at].start(header, bases[at] ?? Symbol()));
     this.timeline.setPins(pins);
-    this.root.classList.toggle("has-template", lanes.some(({ typed, prompt_length }) => typed[1] - typed[0] < prompt_length));
+    this.root.classList.toggle(
+      "has-template",
+      lanes.some(({ typed, prompt_length }) => typed[1] - typed[0] < prompt_length),
+    );
     const names = lanes.map((header) => header.name);
-    this.find(".differences").replaceChildren(differences.length ? table(["What differs", ...names], differences) : "The settings are the same.");
+    this.find(".differences").replaceChildren(
+      differences.length ? table(["What differs", ...names], differences) : "The settings are the same.",
+    );
     this.redraw("text", "charts", "timeline");
   }
 
@@ -173,8 +193,11 @@ export class Viewer {
   drawText() {
     for (const lane of this.lanes) lane.text.draw();
     const step = Math.min(this.shown ?? 0, this.length - 1) + 1;
-    this.find(".step-number").textContent = this.length ? `Step ${whole(step)} of ${whole(this.length)}` : "No step yet";
-    for (const entry of this.root.querySelectorAll("[data-when]")) entry.hidden = !this.find(`.passage .${entry.dataset.when}`);
+    this.find(".step-number").textContent = this.length
+      ? `Step ${whole(step)} of ${whole(this.length)}`
+      : "No step yet";
+    for (const entry of this.root.querySelectorAll("[data-when]"))
+      entry.hidden = !this.find(`.passage .${entry.dataset.when}`);
     this.timeline.moveCursor();
     this.onDrawn?.();
   }
