@@ -143,7 +143,9 @@ class _Reading:
         )
         name = name[: limits.NAME_CHARACTERS].encode(errors="replace").decode()
         keys = list(self.reports.values())
-        return Imported(settings, name, self.source.format, self.runtime_name, [], keys, self.warnings, self.lacking)
+        return Imported(
+            settings, name, self.source.format, self.runtime_name, [], keys, self.warnings, sorted(self.lacking)
+        )
 
     def _report(self, name: str, status: Status, note: str) -> None:
         self.reports.setdefault(name, KeyReport(name, status, note))

@@ -89,7 +89,7 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
         )
     if has("openai_max_context prompts prompt_order"):
         return Source("SillyTavern chat completion preset", values, ("openai", "vllm", "llama.cpp"))
-    if has("temp") and has("rep_pen") and has("typical_p freq_pen"):
+    if has("rep_pen rep_pen_range") and has("typical_p freq_pen") and not has("temperature"):
         return Source("SillyTavern text completion preset", values, _FRONT_END)
     if has("rep_pen rep_pen_range"):
         if has("messages") and not has("presence_penalty") and has("frequency_penalty"):

@@ -49,7 +49,10 @@ def parse_json(text: str) -> Any:
 
 
 def parse(text: str) -> Parsed:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # What a copy from a chat or a web page brings along: code fences, comment lines, no-break spaces between values.
+    text = re.sub(r"(?m)^[ \t]*(```|//).*", "", text)
+    text = re.sub(r'("(?:[^"\\\n]|\\.)*+"?)|\u00a0', lambda found: found[1] or " ", text).strip()
     if not text:
         raise ValueError("The preset is empty.")
 

@@ -61,7 +61,7 @@ def explain_parting(model: Model, document: Document, step: int, task: Task) -> 
         for at, lane in enumerate((first, second))
     ]
     task.play(model, plans)
-    tokens = [model.vocabulary.label(lane.tokens[step]) for lane in (first, second)]
+    tokens = [model.vocabulary.quoted(lane.tokens[step]) for lane in (first, second)]
     lead = say(
         f"The texts part at step {step + 1}: {{}} takes {{}}, {{}} takes {{}}.",
         first.name,
@@ -103,5 +103,5 @@ def _cause(first: Track, second: Track, one: Trace, two: Trace) -> Sentence:
         value_text(own.settings, key),
         value_text(other.settings, key),
         lane.name,
-        one.history.vocabulary.label(other.token),
+        one.history.vocabulary.quoted(other.token),
     )

@@ -125,6 +125,10 @@ class Experiment:
     summary: Sentence
     variants: list[Variant]  # the first is what the others are judged against
 
+    def __post_init__(self) -> None:
+        if all(outcome.tokens == own.outcomes[0].tokens for own in self.variants for outcome in own.outcomes):
+            self.summary = joined(self.summary, say("Every seed gave the same text, so each figure is from one run."))
+
 
 def sweep(model: Model, document: Document, lane: Track, key: Any, span: Any, seeds: Any, task: Task) -> Experiment:
     """`span` is the first value, the last, and how many values."""
@@ -140,7 +144,8 @@ def sweep(model: Model, document: Document, lane: Track, key: Any, span: Any, se
     settings = [lane.settings.replace(**{key: value}) for value in values]
     variants = run_variants(model, document, lane, [(value_text(own, key), own) for own in settings], seeds, task)
     lead = say("{} from {} to {}:", declared.label, variants[0].label, variants[-1].label)
-    return Experiment(joined(lead, verdict(variants[0], variants[-1])), variants)
+    summary = joined(lead, verdict(variants[0], variants[-1]))
+    return Experiment([*summary[:-1], summary[-1] + "."], variants)
 
 
 def blame(model: Model, document: Document, lane: Track, other: Track, task: Task, seeds: int = 6) -> Experiment:

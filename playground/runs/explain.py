@@ -14,7 +14,7 @@ def explain(step: Step, settings: Settings, vocabulary: Vocabulary) -> Sentence:
 
 class _Explainer:
     def __init__(self, step: Step, settings: Settings, vocabulary: Vocabulary) -> None:
-        self.step, self.stages, self.label = step, settings.active, vocabulary.label
+        self.step, self.stages, self.label = step, settings.active, vocabulary.quoted
         self.greedy = settings.temperature == 0
         self.last_chart = list(chart_plan(settings))[-1]
         self.winner = step.row(step.draw)

@@ -27,13 +27,13 @@ def telling_step(runs: list[Run], start: int, rule: str | int) -> int:
 
 class TokenFacts:
     def __init__(self, row: Row, vocabulary: Vocabulary) -> None:
-        self.label = vocabulary.label(row.token)
+        self.label, self._quoted = vocabulary.label(row.token), vocabulary.quoted(row.token)
         self.raw, self.penalized, self.truncated = row.raw, row.penalized, row.truncated
         self.logit, self.final_logit = row.logits[0], row.logits[-1]
         self.uses = max((note.uses for note in row.notes), default=0)
 
     def __str__(self) -> str:
-        return self.label
+        return self._quoted
 
 
 class StepFacts:

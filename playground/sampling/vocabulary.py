@@ -92,6 +92,10 @@ class Vocabulary:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         return lambda token: decoder.decode(self.pieces[token])
 
+    def quoted(self, token: int) -> str:
+        """The label for use in a sentence, where a bare comma would be lost."""
+        return f"“{self.label(token)}”"
+
     def _label(self, token: int) -> str:
         """A token's name, with whitespace, control characters and stray bytes made visible."""
         return visible(self.pieces[token].decode(errors="surrogateescape")) or f"<token {token}>"

@@ -41,6 +41,18 @@ def test_a_model_that_will_not_load_leaves_the_run_on_screen(visit, model, tmp_p
         tab.findings()
 
 
+def test_a_tab_that_cannot_be_opened_loses_neither_document(visit):
+    tab = visit("?compare=greedy,ctrl&max_tokens=8")
+    compared, explored = tab.outputs, tab.press("[data-lane='1'] [data-do=explore]").outputs
+    busy = {"content_type": "application/json", "body": '{"type": "error", "message": "The server is busy."}\n'}
+    tab.page.route("**/do/run", lambda route: route.fulfill(**busy))
+    tab.press("role=tab[name='Compare']")
+    expect(tab.page.locator(".message")).to_contain_text("busy")
+    assert (tab.outputs, tab.page.text_content("[aria-selected=true]")) == (explored, "Explore")
+    tab.page.unroute("**/do/run")
+    assert tab.press("role=tab[name='Compare']").outputs == compared
+
+
 def test_double_clicks_and_a_tab_that_draws_no_frames(visit):
     tab = visit()
     opening = tab.output

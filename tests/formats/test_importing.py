@@ -132,6 +132,8 @@ def test_files_as_people_save_them(source):
         "\ufeff" + text,
         text.replace("\n", "\r\n"),
         json.dumps(text),
+        f"```json\n// mine\n{text}\n```",
+        text.replace("  ", "\u00a0 "),
         source | {"min_p": None},
         quoted,
         nested,

@@ -61,7 +61,7 @@ def test_chat_mode_stops_and_uses_the_system_message(model):
 
 def test_the_sentence_holds_the_real_arithmetic(model):
     (run,) = generate(model, CAT, [greedy(frequency_penalty=0.7, top_p=0.6)], max_tokens=13, chat=False)
-    assert "16.41 − 0.7 × 1 = 15.71, which falls below ↵ at 15.80" in "".join(
+    assert "16.41 − 0.7 × 1 = 15.71, which falls below “↵” at 15.80" in "".join(
         explain(run.steps[12], run.settings, model.vocabulary)
     )
 

@@ -21,6 +21,7 @@ export class Navigation {
       button.onclick = notices.guarded(() => this.openTab(button.dataset.tab));
     find(".lesson-list").onclick = notices.guarded(() => this.showCourse());
     find("#to-compare").onclick = () => this.compare(this.session.snapshot());
+    this.session.addEventListener("unloaded", () => this.goBack());
     addEventListener("hashchange", () => this.openAddress());
     addEventListener("pagehide", () => this.remember());
     document.addEventListener("visibilitychange", () => this.remember());
@@ -143,9 +144,19 @@ export class Navigation {
     const before = this.shelved[tab];
     const replaced = before && tab !== "lessons" && JSON.stringify(before.document) !== JSON.stringify(document);
     const history = tab === "lessons" ? [] : [...(before?.history ?? []), ...(replaced ? [before.document] : [])];
-    this.holds = tab;
+    [this.held, this.holds] = [this.holds, tab];
     this.setTab(tab, false);
     return this.session.load(document, { write, history });
+  }
+
+  // The server refused the new document, so the session still holds the one from the tab before.
+  goBack() {
+    if (!this.held || this.held === this.holds) return;
+    const { document, history, draft } = this.shelved[this.held];
+    this.setTab((this.holds = this.held), false);
+    this.session.history = history;
+    this.transport.setDraft(draft);
+    this.viewer.select(document.step);
   }
 
   setTab(tab, listing) {

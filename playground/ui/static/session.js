@@ -30,7 +30,7 @@ export class Session extends EventTarget {
   }
 
   load(document, { write = false, history = this.history } = {}) {
-    Object.assign(this, { document: structuredClone(document), history, goals: [] });
+    Object.assign(this, { document: structuredClone(document), history, goals: [], loading: true });
     this.editing = Math.min(this.editing, document.lanes.length - 1);
     this.viewer.following = write;
     this.viewer.select(document.step);
@@ -151,7 +151,7 @@ export class Session extends EventTarget {
     if (event.type === "start") viewer.forgetReports();
     viewer.accept(event, bases);
     if (event.type === "start") {
-      Object.assign(this, { accepted: sent, started: true, hasChat: event.has_chat });
+      Object.assign(this, { accepted: sent, started: true, loading: false, hasChat: event.has_chat });
       this.notices.progress(null);
       viewer.lanes.forEach((lane, index) => (lane.writing = Boolean(this.goals[index])));
       viewer.setStreaming(!this.previewing);
@@ -174,6 +174,8 @@ export class Session extends EventTarget {
     this.settle();
     this.notices.fail(error);
     this.announce("refused");
+    if (changed && this.loading) this.announce("unloaded");
+    this.loading = false;
     if (changed) this.sync(); // for whatever the refused request had interrupted
   }
 

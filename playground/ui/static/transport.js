@@ -34,8 +34,8 @@ export class Transport {
           if (id === "seed" && document.lanes.length > 1) this.rewriteAll();
         });
     }
-    find("#model").onchange = ({ target }) => this.generate({ model: target.value, toy: {} });
-    find(".replayed button").onclick = () => this.generate({}, true);
+    find("#model").onchange = ({ target }) => this.generate({ changes: { model: target.value } });
+    find(".replayed button").onclick = () => this.generate({ dropReplay: true });
     viewer.onTake = (index, token) => this.take(index, token);
     viewer.onPastEnd = () => this.step();
     viewer.onDrawn = () => this.drawButtons();
@@ -99,7 +99,7 @@ export class Transport {
     this.viewer.following = true;
   }
 
-  async generate(changes = {}, dropReplay = false, until = this.pace ? 1 : undefined) {
+  async generate({ changes = {}, dropReplay = false, oneToken = false } = {}) {
     const { session } = this;
     this.pause();
     const started = await session.update(
@@ -110,16 +110,16 @@ export class Transport {
           for (const lane of document.lanes) Object.assign(lane, { tokens: [], start: 0 });
         Object.assign(document, this.edits, changes);
         session.goals = [];
-        this.rewriteAll(until);
+        this.rewriteAll(oneToken || this.pace ? 1 : undefined);
       },
       { undoable: true },
     );
-    if (started && this.pace && until !== true) this.play(session.lane.start + session.document.max_tokens);
+    if (started && this.pace && !oneToken) this.play(session.lane.start + session.document.max_tokens);
   }
 
   step() {
     const { session, viewer } = this;
-    if (Object.keys(this.edits).length) return this.generate({}, false, true);
+    if (Object.keys(this.edits).length) return this.generate({ oneToken: true });
     if (viewer.selected < viewer.length - 1 && !session.writing) return viewer.choose(viewer.selected + 1);
     // Quick presses add up, even before their tokens arrive.
     const until =

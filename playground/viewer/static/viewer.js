@@ -49,10 +49,11 @@ export class Viewer {
 
   takesKeys({ target, altKey, ctrlKey, metaKey }) {
     return (
+      !this.find(".workspace").hidden &&
       !altKey &&
       !ctrlKey &&
       !metaKey &&
-      !target.closest("input:not([type=checkbox]), textarea, select, dialog, [role=tab]")
+      !target.closest("input:not([type=checkbox]), textarea, select, dialog")
     );
   }
 
