@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 # What one more attention call costs, counted in (query, key) pairs of padding.
-_CALL_COST = 400
+_CALL_COST = 1500
 
 
 @dataclass
@@ -24,7 +24,8 @@ class Pass:
     """Index tensors that every layer of one forward pass shares."""
 
     def __init__(self, spans: list[Span], heads: int, pool: Tensor) -> None:
-        self.pool = pool  # layer, slot, key or value, head, channel
+        """`pool` is indexed by layer, slot, key or value, head and channel."""
+        self.layers = pool.flatten(2).unbind()
         kv_heads, channels = pool.shape[3:]
         fold = heads // kv_heads
 
@@ -61,13 +62,16 @@ class Pass:
             gathered = buffer[: len(slots)]
             keys, values = gathered.view(len(members), -1, 2, kv_heads, channels).transpose(1, 3).unbind(2)
             inputs = queries.view(len(members), kv_heads, -1, channels), keys, values, group_mask
-            self.groups.append((slots, gathered, inputs))
+            self.groups.append((slots, gathered.flatten(1), inputs))
 
     def attend(self, layer: int, queries: Tensor, keys_values: Tensor, scale: float) -> Tensor:
         """Stores this pass's keys and values, and gives each row's attention output, heads side by side."""
-        pool = self.pool[layer]
-        _, _, kv_heads, channels = pool.shape
-        pool.index_copy_(0, self.slots, keys_values.view(-1, 2, kv_heads, channels))
+        pool, channels = self.layers[layer], self.queries.shape[1]
+        pool.index_copy_(0, self.slots, keys_values)
+        if len(self.slots) == 1:  # the commonest pass, whose one row is in order already
+            ((slots, gathered, (grouped, *inputs)),) = self.groups
+            torch.index_select(pool, 0, slots, out=gathered)
+            return scaled_dot_product_attention(queries.reshape_as(grouped), *inputs, scale=scale).reshape(1, -1)
         torch.index_select(queries.reshape(-1, channels), 0, self.order, out=self.queries)
         outputs = []
         for slots, gathered, inputs in self.groups:

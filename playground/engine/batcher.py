@@ -20,7 +20,7 @@ SHARED_PREFILL_ROWS = 64
 LANES_PER_OWNER = 32
 MOST_GUESSES = 15
 # Reading the weights once costs about as much as this many extra rows in the pass.
-PASS_COST_IN_ROWS = 10
+PASS_COST_IN_ROWS = 16
 
 
 class Batcher:

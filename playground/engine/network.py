@@ -81,7 +81,7 @@ def _pooled_attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, *, batch: Pass, scaling: float, **_: Any
 ) -> tuple[Tensor, None]:
     queries = query[0].transpose(0, 1)
-    keys_values = torch.stack([key[0].transpose(0, 1), value[0].transpose(0, 1)], dim=1)
+    keys_values = torch.stack([key[0].transpose(0, 1), value[0].transpose(0, 1)], dim=1).flatten(1)
     return batch.attend(module.layer_idx, queries, keys_values, scaling).view(1, *queries.shape), None
 
 
