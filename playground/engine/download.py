@@ -18,7 +18,7 @@ def fetch(name: str, progress: Callable[[int, int], None]) -> str:
     if name not in REVISIONS:
         return name
 
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
     class Reporting(tqdm):  # type: ignore[type-arg]
@@ -29,6 +29,12 @@ def fetch(name: str, progress: Callable[[int, int], None]) -> str:
             progress(self.received, int(self.total or 0))
             return super().update(n)
 
-    # A cached file at a pinned commit is found without the network.
-    paths = [hf_hub_download(name, file, revision=REVISIONS[name], tqdm_class=Reporting) for file in FILES]
-    return str(Path(paths[0]).parent)
+    def path(file: str) -> str:
+        # hf_hub_download calls the Hub even for a cached file.
+        cached = try_to_load_from_cache(name, file, revision=REVISIONS[name])
+        if isinstance(cached, str):
+            return cached
+        return hf_hub_download(name, file, revision=REVISIONS[name], tqdm_class=Reporting)
+
+    (folder,) = {Path(path(file)).parent for file in FILES}
+    return str(folder)
