@@ -69,9 +69,9 @@ class Pass:
         pool, channels = self.layers[layer], self.queries.shape[1]
         pool.index_copy_(0, self.slots, keys_values)
         if len(self.slots) == 1:  # the commonest pass, whose one row is in order already
-            ((slots, gathered, (grouped, *inputs)),) = self.groups
+            ((slots, gathered, (grouped, keys, values, _)),) = self.groups
             torch.index_select(pool, 0, slots, out=gathered)
-            return scaled_dot_product_attention(queries.reshape_as(grouped), *inputs, scale=scale).reshape(1, -1)
+            return scaled_dot_product_attention(queries.reshape_as(grouped), keys, values, scale=scale).reshape(1, -1)
         torch.index_select(queries.reshape(-1, channels), 0, self.order, out=self.queries)
         outputs = []
         for slots, gathered, inputs in self.groups:

@@ -48,11 +48,12 @@ class _Explainer:
             if sums:
                 return joined(lead, say(f"But {{}} wins after {names}: {{}}.", winner, sums))
             return joined(lead, say("Penalties on other tokens moved the cut, and {} is drawn instead.", winner))
+        charged = self._changes(loser)[-1] + 1
         if cutter:
             then = "" if self.stages[loser.cut_at or 0].kind == "penalty" else f", and then {cutter} cuts it"
             outcome = say(f"{capitalized(names)}: {{}}{then}. {{}} takes its place.", sums, winner)
-        elif loser.logits[-1] < self.winner.logits[-1] and loser.logits[0] >= self.winner.logits[0]:
-            rival = logit_text(self.winner.logits[self._changes(loser)[-1] + 1])
+        elif loser.logits[charged] < self.winner.logits[charged] and loser.logits[0] >= self.winner.logits[0]:
+            rival = logit_text(self.winner.logits[charged])
             outcome = say(f"{capitalized(names)}: {{}}, which falls below {{}} at {rival}.", sums, winner)
         else:
             outcome = say(

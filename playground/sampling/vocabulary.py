@@ -68,6 +68,10 @@ class Vocabulary:
             tokens.setdefault(piece, []).append(token)
         return tokens
 
+    @cached_property
+    def _piece_lengths(self) -> list[int]:
+        return sorted(set(map(len, self.pieces)), reverse=True)
+
     def named(self, text: str) -> list[int]:
         """The tokens whose whole text this is."""
         return self._by_piece.get(text.encode(), [])
@@ -79,10 +83,11 @@ class Vocabulary:
         """Tokens for some bytes: the tokenizer's own where it can read them, else the longest pieces first."""
         if self._encode and (text := data.decode(errors="ignore")).encode() == data:
             return self._encode(text)
-        for cut in range(len(data), 0, -1):
-            if data[:cut] in self._by_piece:
-                return [self._by_piece[data[:cut]][0], *self.spell(data[cut:])]
-        return []
+        tokens, at, lengths = [], 0, self._piece_lengths
+        while piece := next((data[at : at + size] for size in lengths if data[at : at + size] in self._by_piece), b""):
+            tokens.append(self._by_piece[piece][0])
+            at += len(piece)
+        return tokens
 
     def text(self, tokens: Iterable[int]) -> str:
         return b"".join(self.pieces[token] for token in tokens).decode(errors="replace")

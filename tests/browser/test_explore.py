@@ -210,6 +210,17 @@ def test_a_pin_follows_its_tokens_and_findings_jump(visit):
     assert tab.press(".findings details button >> nth=0").step != "Step 13 of 70"
 
 
+def test_the_text_and_timeline_show_when_the_gate_is_open(visit):
+    tab = visit()
+    tab.page.check("#only_when_looping input")
+    tab.settled().press("#generate")
+    tab.findings()
+    gates = tab.page.eval_on_selector_all("#text .out", "spans => spans.map((span) => span.matches('.gate'))")
+    assert gates.index(True) == 15  # the prompt's 16 tokens and these 15 are one round of 7 and 24 repeats
+    assert not gates[-1]
+    assert tab.page.evaluate("document.querySelector('.timeline-plot').layout.shapes[0].x0") == 15.5
+
+
 def test_a_model_switched_in_mid_run(visit, shelf):
     tab = visit()
     tab.page.click("#generate")

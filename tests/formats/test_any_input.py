@@ -2,8 +2,11 @@
 
 import copy
 import json
+import os
 import random
 import re
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -153,3 +156,24 @@ def test_lessons(seed):
         with suppress(ValueError):
             read += len(read_lesson(dice.choice([swapped, damaged_text(dice, text)]), "fuzz", FIXTURES).cards) > 0
     assert read > 10
+
+
+def test_swollen_input_is_refused_under_a_memory_cap():
+    bomb = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30)) + "top_p: *a30"
+    program = """
+import json, resource, sys
+from playground import import_preset
+from playground.formats.links import from_fragment
+resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
+for read, text in zip((from_fragment, import_preset, import_preset), json.load(sys.stdin)):
+    try:
+        read(text)
+    except ValueError as error:
+        print(error)
+"""
+    texts = json.dumps([packed(b" " * 70_000_000), bomb, "x" * 5_000_000])
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    result = subprocess.run(
+        [sys.executable, "-c", program], input=texts, env=one_thread, capture_output=True, text=True, check=True
+    )
+    assert re.fullmatch(r".*too large.*\n.*aliases.*\n.*1 MB.*\n", result.stdout)

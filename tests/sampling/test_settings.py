@@ -97,6 +97,10 @@ def test_which_stages_each_chart_includes(order, plan, mixed):
     assert interleaved(settings) == mixed
 
 
+def test_a_vocabulary_with_no_tokenizer_spells_with_its_longest_pieces():
+    assert Vocabulary(["a", "ab", "c"]).spell(b"abac" * 10_000) == [1, 0, 2] * 10_000
+
+
 def test_a_split_character_is_whole_in_text_and_bytes_in_labels():
     vocabulary = Vocabulary([b"\xf0", b"\x9f\x98", b"\x8a", b" a\t\n", b"\n        "])
     assert list(map(vocabulary.reader(), range(4))) == ["", "", "😊", " a\t\n"]

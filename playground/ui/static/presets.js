@@ -23,8 +23,10 @@ export class Presets {
       this.import(await fileText(target, this.constants.limits.file)),
     );
     find("#behave-like").onchange = notices.guarded(async ({ target }) => {
-      if (target.value)
-        this.show((await ask("behave", { settings: this.numbers, runtimes: [target.value] })).results[0]);
+      if (!target.value) return;
+      const [result] = (await ask("behave", { settings: this.numbers, runtimes: [target.value] })).results;
+      result.preset.unsupported = session.lane.unsupported;
+      this.show(result);
     });
     find("#save-preset").onclick = () => this.save(find("#preset-name").value.trim());
     // What was pasted may hold a password.
