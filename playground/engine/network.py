@@ -106,8 +106,9 @@ class PlainNetwork(Network):
             new = len(span.tokens)
             self.tokens[span.slots[-new:]] = span.tokens
             text = tuple(self.tokens[span.slots].tolist())
-            # A recurrent model's cache is right only for one token at a time.
-            past = self.pasts.pop(text[:-new], None) if new == 1 or not self.model._is_stateful else None
+            past = self.pasts.pop(text[:-new], None)
+            if past is not None and new > 1 and any(past.is_linear):
+                past = None  # a recurrent layer's cache is right only for one token at a time
             inputs = torch.tensor([text if past is None else text[-new:]], device=self.model.device)
             output = self.model(inputs, use_cache=True, cache=past)
             self.states[span.slots[-new:]] = output.logits[0, -new:].float().cpu()

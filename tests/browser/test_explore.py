@@ -4,8 +4,10 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from playground import generate
+from playground import Settings, generate
+from playground.formats.links import to_fragment
 from playground.formats.presets import load_preset
+from playground.runs.document import Document, Track
 from tests.support import CAT, CODE, HOSTILE, greedy
 
 
@@ -131,7 +133,11 @@ def test_dry_shows_its_match_and_its_breakers(visit):
 
 
 def test_stop_step_continue_and_a_slider_in_mid_stream(visit, model):
-    tab = visit("?preset=off&chat=0&max_tokens=3&prompt=The history of the world")
+    endless = Settings(logit_bias={"<|im_end|>": -100})
+    (run,) = generate(model, "The history of the world", [endless], max_tokens=3, chat=False)
+    tab = visit(
+        "#" + to_fragment(Document("The history of the world", [Track("Endless", endless, run.tokens)], chat=False))
+    )
     page = tab.page
     tab.type("#max_tokens", 2000).page.click("#continue")
     page.wait_for_function("document.querySelectorAll('#text .out').length > 12")
@@ -141,7 +147,7 @@ def test_stop_step_continue_and_a_slider_in_mid_stream(visit, model):
     page.keyboard.press("End")
     page.dblclick("#step")
     assert tab.settled().step == f"Step {length + 2} of {length + 2}"
-    assert tab.output == python_text(model, load_preset("off").settings, "The history of the world", length + 2)
+    assert tab.output == python_text(model, endless, "The history of the world", length + 2)
 
     tab.type("#max_tokens", length + 150).page.click("#continue")
     page.fill("#top_p input[type=range]", "0.3")
@@ -216,9 +222,9 @@ def test_the_text_and_timeline_show_when_the_gate_is_open(visit):
     tab.settled().press("#generate")
     tab.findings()
     gates = tab.page.eval_on_selector_all("#text .out", "spans => spans.map((span) => span.matches('.gate'))")
-    assert gates.index(True) == 15  # the prompt's 16 tokens and these 15 are one round of 7 and 24 repeats
+    assert gates.index(True) == 16  # after the first word come 15 of the prompt's tokens and these: 7, then 24 repeats
     assert not gates[-1]
-    assert tab.page.evaluate("document.querySelector('.timeline-plot').layout.shapes[0].x0") == 15.5
+    assert tab.page.evaluate("document.querySelector('.timeline-plot').layout.shapes[0].x0") == 16.5
 
 
 def test_a_model_switched_in_mid_run(visit, shelf):

@@ -38,7 +38,7 @@ def test_a_model_that_will_not_load_leaves_the_run_on_screen(visit, model, tmp_p
         tab.page.select_option("#model", index=1)
         expect(tab.page.locator(".message")).to_contain_text("could not be loaded")
         assert (tab.output, tab.page.input_value("#model")) == (opening, model.name)
-        tab.findings()
+        tab.page.close()  # before its server goes
 
 
 def test_a_tab_that_cannot_be_opened_loses_neither_document(visit):

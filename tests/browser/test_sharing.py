@@ -139,3 +139,4 @@ def test_inside_a_spaces_frame(visit, tmp_path):
             page.click("textarea")
             page.keyboard.press("Control+v")
             assert page.input_value("textarea").startswith("https://owner-name.hf.space/#v1.")
+            page.close()  # before its server goes

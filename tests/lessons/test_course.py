@@ -170,7 +170,7 @@ def test_the_prompt_comes_first_and_runtimes_differ(lanes):
             "loop-after-loop",
             "chant",
             {"frequency_penalty": 0.6},
-            lambda lane: lane.count("Non!") < 8 and lane.count("？") < 12,
+            lambda lane: re.match("( Non!){1,7} Non？{1,9}！", lane.text),
         ),
         (
             "sequences",

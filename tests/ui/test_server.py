@@ -69,7 +69,7 @@ def test_odd_fields_get_a_refusal_never_a_crash(server, action):
         "runtime": None,
         "text": " cat",
         "slug": "none",
-        "fragment": "",
+        "fragment": "v1.",
         "query": "",
         "page": "",
     }
