@@ -57,8 +57,7 @@ def import_preset(text: str, runtime: str | None = None) -> Imported:
     source = recognize(syntax.parse(text))
     runtime = runtime.lower() if runtime else source.runtimes[0]
     known = OUR_KEY.keys() | LACKING.keys() | {*SWITCHES, "order"}
-    # These formats mean something even when they set nothing: the defaults.
-    if known.isdisjoint(source.values) and not source.format.startswith(("Ollama M", "transformers", "LM", "Penalty")):
+    if known.isdisjoint(source.values) and not source.may_set_nothing:
         raise ValueError(f"No sampler setting, such as temperature or top_p, is in this (read as: {source.format}).")
     imported = _Reading(source, runtime).result() if runtime else _own(source)
     imported.alternatives = [other for other in source.runtimes if other and other != runtime]
@@ -200,9 +199,8 @@ class _Reading:
         asked = scalar(self.source.values.get("do_sample"))
         if asked is not None and not isinstance(asked, bool):
             raise ValueError(f"do_sample must be true or false, not {limits.brief(asked)}.")
-        # Only the runtimes built on transformers have this switch.
-        has_switch = self.runtime.greedy_unless_asked or self.runtime.unlisted_run_first
-        greedy = has_switch and (asked is False or (asked is None and self.runtime.greedy_unless_asked))
+        default = self.runtime.do_sample
+        greedy = default is not None and not (default if asked is None else asked)
         if asked is not None:
             self._report("do_sample", "applied" if greedy else "neutral", "greedy" if greedy else "samples")
         if greedy:
@@ -223,14 +221,13 @@ class _Reading:
             names = [
                 SLOT_NAMES.get(plain_name(name), plain_name(name)) if isinstance(name, str) else name for name in names
             ]
-            if (
-                len(names) == 6 and 6 in runtime.slots and 6 not in names
-            ):  # KoboldAI's old lists had no place for penalties
+            # KoboldAI's old lists had no place for penalties.
+            if len(names) == 6 and 6 in runtime.slots and 6 not in names:
                 names.insert(0, 6)
             named = sorted((slot for slot in slots if slot in names), key=names.index)
             slots = [slot for slot in slots if slot not in named and runtime.unlisted_run_first] + named
             self._report(runtime.order_key, "applied", "the order")
-        if runtime.unlisted_run_first and scalar(values.get("temperature_last")) is True:
+        if runtime.has_temperature_last and scalar(values.get("temperature_last")) is True:
             slots.sort(key=lambda slot: slot == "temperature")
             self._report("temperature_last", "applied", "temperature runs last")
         for name in SWITCHES:

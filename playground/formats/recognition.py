@@ -28,6 +28,7 @@ class Source:
     runtimes: tuple[str | None, ...]  # the first is assumed; None is this product
     name: Any = None
     warnings: list[str] = field(default_factory=list)
+    may_set_nothing: bool = False  # with no sampler key, it still means the defaults
 
 
 def recognize(parsed: Parsed) -> Source:
@@ -41,7 +42,7 @@ def recognize(parsed: Parsed) -> Source:
 
     if parsed.syntax == "modelfile":
         inherited = "FROM may bring in values that this file does not show; Ollama's defaults stand in for them."
-        return Source("Ollama Modelfile", values, ("ollama",), warnings=[inherited])
+        return Source("Ollama Modelfile", values, ("ollama",), warnings=[inherited], may_set_nothing=True)
     if parsed.syntax == "command":
         if letters := values.get("sampling_seq") or values.get("sampler_seq"):
             values["samplers"] = [SLOT_LETTERS.get(letter, letter) for letter in str(letters)]
@@ -74,7 +75,7 @@ def _lm_studio(file: dict[str, Any], fields: Any) -> Source:
                 value = value.get("value") if value["checked"] else "off"
             values |= _flat({entry["key"].rpartition(".")[2]: value})
     unverified = "LM Studio's own defaults are not verified, so this is read by llama.cpp's rules."
-    return Source("LM Studio preset", values, ("llama.cpp",), file.get("name"), [unverified])
+    return Source("LM Studio preset", values, ("llama.cpp",), file.get("name"), [unverified], may_set_nothing=True)
 
 
 def _by_keys(values: dict[str, Any], syntax: str) -> Source:
@@ -96,7 +97,7 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
             values["presence_penalty"] = values.pop("frequency_penalty")  # as KoboldCpp's OpenAI-style route does
         return Source("Kobold preset or request", values, ("koboldcpp",))
     if has("transformers_version eos_token_id _from_model_config") or (has("do_sample") and syntax != "yaml"):
-        return Source("transformers generation config", values, ("transformers", "vllm"))
+        return Source("transformers generation config", values, ("transformers", "vllm"), may_set_nothing=True)
     if has("repeat_penalty repeat_last_n n_predict samplers"):
         return Source("llama.cpp request", values, ("llama.cpp",))
     if has("repetition_penalty_range sampler_priority") or (syntax == "yaml" and not has("penalty_window order")):
@@ -104,7 +105,6 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
     if not request and syntax != "python":
         marked = has(" ".join(_OURS_ALONE - {"repetition_penalty", "typical_p"})) or has("name description")
         if marked or values.keys() <= {*SETTINGS, *EXTRA_KEYS}:
-            return Source(
-                "Penalty Playground preset", values, (None, *(() if marked else RUNTIMES)), values.get("name")
-            )
+            runtimes = (None, *(() if marked else RUNTIMES))
+            return Source("Penalty Playground preset", values, runtimes, values.get("name"), may_set_nothing=True)
     return Source("OpenAI-style request", values, served)

@@ -22,7 +22,8 @@ class Runtime:
     after: Stages = ()
     windows: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # what 0 and -1 mean there
     dry_shares_window: bool = False
-    greedy_unless_asked: bool = False
+    do_sample: bool | None = None  # that switch's default, in a runtime that has it
+    has_temperature_last: bool = False
     greedy_skips: tuple[str, ...] = ()  # keys that greedy decoding switches off
     clamps_penalty: bool = False  # a repetition penalty below 1 counts as 1
 
@@ -73,7 +74,7 @@ RUNTIMES = {
         names=_same("temperature", *_CUTS, "repetition_penalty", "no_repeat_ngram_size"),
         defaults={"top_k": 50},
         slots=_own_slots("repetition", "no_repeat_ngram", "temperature", "top_k", "top_p", "min_p", "typical"),
-        greedy_unless_asked=True,
+        do_sample=False,
         greedy_skips=_CUTS,
     ),
     "llama.cpp": Runtime(
@@ -142,6 +143,8 @@ RUNTIMES = {
         unlisted_run_first=True,
         windows={"penalty_window": {0: -1}},
         dry_shares_window=True,
+        do_sample=True,
+        has_temperature_last=True,
         greedy_skips=_CUTS,
     ),
     "ollama": Runtime(
