@@ -3,21 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from playground.refusal import Refusal
+
 if TYPE_CHECKING:
-    from playground.formats.importing import import_preset
+    from playground.formats.presets.reading import import_preset
     from playground.runs.generation import generate
     from playground.runs.model import load_model
     from playground.sampling.chain import apply_chain
     from playground.sampling.settings import Settings
 
-__all__ = ["Settings", "apply_chain", "generate", "import_preset", "load_model"]
+__all__ = ["Refusal", "Settings", "apply_chain", "generate", "import_preset", "load_model"]
 
 # Imported on first use, so that each command pays only for what it needs.
 _MODULES = {
     "Settings": "sampling.settings",
     "apply_chain": "sampling.chain",
     "generate": "runs.generation",
-    "import_preset": "formats.importing",
+    "import_preset": "formats.presets.reading",
     "load_model": "runs.model",
 }
 

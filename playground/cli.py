@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playground.engine.download import REVISIONS
+from playground.refusal import Refusal
 
 if TYPE_CHECKING:
-    from playground.formats.importing import Imported
+    from playground.formats.presets.reading import Imported
     from playground.runs.document import Document
-    from playground.runs.playing import Task
+    from playground.runs.plans import Task
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -20,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         options.command(options)
-    except (ValueError, OSError) as error:
+    except (Refusal, OSError) as error:
         sys.exit(f"penalty-playground: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
@@ -101,7 +102,7 @@ def _run(options: argparse.Namespace) -> None:
     from playground.runs.generation import generate
     from playground.runs.model import load_model
 
-    lanes = [_preset(name).preset.track() for name in options.preset or ["off"]]
+    lanes = [_preset(name).preset.lane() for name in options.preset or ["off"]]
     limits.run_count("one for each preset", len(lanes))
     Document(
         options.prompt, system=options.system, seed=options.seed, max_tokens=options.max_tokens
@@ -122,7 +123,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from playground.formats.lessons import load_lesson
+    from playground.lessons.files import load_lesson
     from playground.publish import recorded
     from playground.runs.model import Shelf
 
@@ -133,7 +134,7 @@ def _export(options: argparse.Namespace) -> None:
         return
     kinds = ("html",) if options.lesson else recorded.KINDS
     if output.suffix[1:] not in kinds:
-        raise ValueError(f"--output must end in .{' or .'.join(kinds)}.")
+        raise Refusal(f"--output must end in .{' or .'.join(kinds)}.")
     output.parent.mkdir(parents=True, exist_ok=True)
     if options.lesson:
         text = recorded.lesson_page(load_lesson(options.lesson), shelf, task)
@@ -158,7 +159,7 @@ def _document(options: argparse.Namespace) -> "Document":
 
     if options.link:
         return from_fragment(options.link.strip().rpartition("#")[2])
-    lanes = [_preset(name).preset.track() for name in options.preset or ["off"]]
+    lanes = [_preset(name).preset.lane() for name in options.preset or ["off"]]
     return Document(options.prompt, lanes, "", options.chat, options.system, options.seed, options.max_tokens)
 
 
@@ -196,7 +197,7 @@ def _deploy(options: argparse.Namespace) -> None:
 
 
 def _preset(name: str) -> "Imported":
-    from playground.formats.presets import load_preset, preset_files
+    from playground.formats.presets.files import load_preset, preset_files
 
     files = preset_files()
     if name not in files and not Path(name).exists():
@@ -208,20 +209,20 @@ def _preset(name: str) -> "Imported":
 
 
 def _from_file(path: Path, runtime: str | None) -> "Imported":
-    from playground.formats.importing import import_preset
-    from playground.formats.syntax import read_text
+    from playground.formats.presets.reading import import_preset
+    from playground.formats.text_files import read_text
 
     try:
         return import_preset(read_text(path), runtime)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    except Refusal as error:
+        raise Refusal(f"{path}: {error}") from None
 
 
 def _task() -> "Task":
     """Shows progress on standard error once the work has taken a second."""
     from tqdm import tqdm
 
-    from playground.runs.playing import Task
+    from playground.runs.plans import Task
 
     bar = tqdm(delay=1, leave=False, unit=" tokens", mininterval=0.5)
 

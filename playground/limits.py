@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from playground.refusal import Refusal
+
 TOKENS = 4096
 TEXT_CHARACTERS = 100_000
 FILE_BYTES = 1_000_000
@@ -26,30 +28,30 @@ def brief(value: object) -> str:
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
+        raise Refusal(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
     return int(value.__index__())
 
 
 def text(name: str, value: object, longest: int = TEXT_CHARACTERS) -> str:
     if not isinstance(value, str):
-        raise ValueError(f"{name} must be text, not {brief(value)}.")
+        raise Refusal(f"{name} must be text, not {brief(value)}.")
     if len(value) > longest:
-        raise ValueError(f"{name} has {len(value):,} characters; the limit is {longest:,}.")
+        raise Refusal(f"{name} has {len(value):,} characters; the limit is {longest:,}.")
     try:
         value.encode()
     except UnicodeEncodeError as error:
-        raise ValueError(f"{name} holds half of a character (position {error.start}).") from None
+        raise Refusal(f"{name} holds half of a character (position {error.start}).") from None
     return value
 
 
 def run_count(what: str, runs: int) -> None:
     if runs > RUNS:
-        raise ValueError(f"That asks for {runs:,} runs ({what}); the limit is {RUNS}.")
+        raise Refusal(f"That asks for {runs:,} runs ({what}); the limit is {RUNS}.")
 
 
 def items(name: str, value: object, most: int) -> list[Any]:
     if not isinstance(value, list | tuple):
-        raise ValueError(f"{name} must be a list, not {brief(value)}.")
+        raise Refusal(f"{name} must be a list, not {brief(value)}.")
     if len(value) > most:
-        raise ValueError(f"{name} has {len(value):,} entries; the limit is {most:,}.")
+        raise Refusal(f"{name} has {len(value):,} entries; the limit is {most:,}.")
     return list(value)

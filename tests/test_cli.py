@@ -8,9 +8,9 @@ import pytest
 from playground import generate
 from playground.cli import main
 from playground.formats import links
-from playground.formats.presets import load_preset
+from playground.formats.presets.files import load_preset
 from playground.formats.terminal import inert
-from playground.runs.document import Document, Track
+from playground.runs.document import Document, Lane
 from playground.runs.model import replay_tokens
 from tests.support import CAT, ROOT, command, greedy
 
@@ -70,7 +70,7 @@ def test_import_prints_a_preset_and_reports_beside_it(tmp_path, capsys):
 
 
 def test_exported_tokens_stay_text_in_a_spreadsheet(model, tmp_path):
-    link = links.to_fragment(Document("Sum:", [Track("=HYPERLINK(1)", greedy(), replay_tokens(model, "=1+1"))]))
+    link = links.to_fragment(Document("Sum:", [Lane("=HYPERLINK(1)", greedy(), replay_tokens(model, "=1+1"))]))
     main(["export", "--link", f"https://example.org/#{link}", "-o", str(tmp_path / "steps.csv")])
     rows = list(csv.DictReader((tmp_path / "steps.csv").read_text("utf-8-sig").splitlines()))
     assert {row["lane"] for row in rows} == {"'=HYPERLINK(1)"}

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from playground import limits
-from playground.formats.lessons import course
-from playground.formats.runtimes import RUNTIMES
+from playground.formats.presets.runtimes import RUNTIMES
+from playground.lessons.files import course
 from playground.sampling.settings import SETTINGS
 from tests.support import ROOT
 

@@ -1,4 +1,4 @@
-"""Attention for a forward pass whose rows belong to many lanes, over one pool of cached keys and values."""
+"""Attention for a forward pass whose rows belong to many strands, over one pool of cached keys and values."""
 
 from dataclasses import dataclass
 

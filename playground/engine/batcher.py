@@ -1,4 +1,4 @@
-"""One model's lanes, advanced together in short rounds."""
+"""One model's strands, advanced together in short rounds."""
 
 import contextlib
 from collections import Counter
@@ -9,15 +9,15 @@ from itertools import islice, takewhile
 import numpy as np
 
 from playground.engine.attention import Span
-from playground.engine.lane import Lane, Logits
 from playground.engine.network import Network
 from playground.engine.prefix_tree import ROOT, PrefixTree
+from playground.engine.strand import Logits, Strand
 
 # These bound a round, and so how long a newcomer waits.
 READ_ROWS = 32
 PREFILL_ROWS = 128
 SHARED_PREFILL_ROWS = 64
-LANES_PER_OWNER = 32
+STRANDS_PER_OWNER = 32
 MOST_GUESSES = 15
 # Reading the weights once costs about as much as this many extra rows in the pass.
 PASS_COST_IN_ROWS = 16
@@ -27,8 +27,8 @@ class Batcher:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.tree = PrefixTree(network.slots)
-        self.waiting: list[Lane] = []
-        self.active: list[Lane] = []
+        self.waiting: list[Strand] = []
+        self.active: list[Strand] = []
         self.passes = 0
         self.computed_tokens = 0
 
@@ -41,100 +41,100 @@ class Batcher:
             self._admit()
             self._read()
             self._advance()
-        except Exception as error:  # the model itself failed; a lane's own failure stays with that lane
-            for lane in self.active:
-                _finish(lane, error)
+        except Exception as error:  # the model itself failed; a strand's own failure stays with that strand
+            for strand in self.active:
+                _finish(strand, error)
             self.tree, self.active = PrefixTree(self.network.slots), []
-        for lane in self.active:
-            if not (lane.positions or lane.new_tokens):
-                _finish(lane)
-        for lane in [lane for lane in self.active if lane.done.done()]:
-            self.tree.release(lane.slots)
-            self.active.remove(lane)
+        for strand in self.active:
+            if not (strand.positions or strand.new_tokens):
+                _finish(strand)
+        for strand in [strand for strand in self.active if strand.done.done()]:
+            self.tree.release(strand.slots)
+            self.active.remove(strand)
 
     def _admit(self) -> None:
-        """Starts each lane whose whole text, with all that it may add, fits the cache."""
-        running = Counter(lane.owner for lane in self.active)
-        self.waiting = [lane for lane in self.waiting if not lane.done.done()]
-        for lane in sorted(self.waiting, key=lambda lane: running[lane.owner]):
-            if running[lane.owner] >= LANES_PER_OWNER:
+        """Starts each strand whose whole text, with all that it may add, fits the cache."""
+        running = Counter(strand.owner for strand in self.active)
+        self.waiting = [strand for strand in self.waiting if not strand.done.done()]
+        for strand in sorted(self.waiting, key=lambda strand: running[strand.owner]):
+            if running[strand.owner] >= STRANDS_PER_OWNER:
                 continue
             room = self.tree.unheld - sum(other.new_tokens for other in self.active)
-            # An owner's further lanes leave room for other people's first.
-            margin = self.tree.size // 4 if running[lane.owner] else 0
-            if self.tree.cost(lane.tokens) + lane.new_tokens <= room - margin:
-                self.waiting.remove(lane)
-                self.active.append(lane)
-                lane.slots = self.tree.hold(ROOT, lane.tokens)
-                running[lane.owner] += 1
+            # An owner's further strands leave room for other people's first.
+            margin = self.tree.size // 4 if running[strand.owner] else 0
+            if self.tree.cost(strand.tokens) + strand.new_tokens <= room - margin:
+                self.waiting.remove(strand)
+                self.active.append(strand)
+                strand.slots = self.tree.hold(ROOT, strand.tokens)
+                running[strand.owner] += 1
 
     def _read(self) -> None:
         """Serves positions whose states are cached, which takes no pass through the layers."""
-        readers = [lane for lane in self.active if lane.positions and not lane.done.done()]
+        readers = [strand for strand in self.active if strand.positions and not strand.done.done()]
         share = max(1, READ_ROWS // max(1, len(readers)))
-        wanted: list[tuple[Lane, int]] = []
-        for lane in reversed(readers):  # newest first: someone is waiting to see it
-            ready = takewhile(lambda at, slots=lane.slots: self.tree.computed[slots[at - 1]], lane.positions)  # type: ignore[misc]
-            wanted += [(lane, position) for position in islice(ready, share)]
-        logits = self._logits([lane.slots[position - 1] for lane, position in wanted])
-        for lane, position in wanted:
-            if not lane.done.done():
-                with _contained(lane):
-                    lane.read(lane.positions.popleft(), logits[lane.slots[position - 1]])
+        wanted: list[tuple[Strand, int]] = []
+        for strand in reversed(readers):  # newest first: someone is waiting to see it
+            ready = takewhile(lambda at, slots=strand.slots: self.tree.computed[slots[at - 1]], strand.positions)  # type: ignore[misc]
+            wanted += [(strand, position) for position in islice(ready, share)]
+        logits = self._logits([strand.slots[position - 1] for strand, position in wanted])
+        for strand, position in wanted:
+            if not strand.done.done():
+                with _contained(strand):
+                    strand.read(strand.positions.popleft(), logits[strand.slots[position - 1]])
 
     def _advance(self) -> None:
-        """One forward pass: a piece of any long text still to be read in, and each writing lane's next tokens."""
-        lanes = [lane for lane in self.active if not lane.done.done()]
-        missing = {lane: self._missing(lane.slots) for lane in lanes}
+        """One forward pass: a piece of any long text still to be read in, and each writing strand's next tokens."""
+        strands = [strand for strand in self.active if not strand.done.done()]
+        missing = {strand: self._missing(strand.slots) for strand in strands}
         spans: list[Span] = []
-        budget = PREFILL_ROWS if len({lane.owner for lane in lanes}) == 1 else SHARED_PREFILL_ROWS
-        for lane in sorted((lane for lane in lanes if missing[lane] > 1), key=missing.__getitem__):
-            left = self._missing(lane.slots)
+        budget = PREFILL_ROWS if len({strand.owner for strand in strands}) == 1 else SHARED_PREFILL_ROWS
+        for strand in sorted((strand for strand in strands if missing[strand] > 1), key=missing.__getitem__):
+            left = self._missing(strand.slots)
             taken = min(left, budget)
             budget -= taken
-            end = len(lane.slots) - left + taken
-            self._claim(spans, lane.slots[:end], lane.tokens[:end], taken)
-            missing[lane] = left - taken
+            end = len(strand.slots) - left + taken
+            self._claim(spans, strand.slots[:end], strand.tokens[:end], taken)
+            missing[strand] = left - taken
             if taken:
-                with _contained(lane):
-                    lane.progress(end, len(lane.slots))
+                with _contained(strand):
+                    strand.progress(end, len(strand.slots))
 
-        writers = [lane for lane in lanes if lane.new_tokens and missing[lane] <= 1]
-        rows = len({lane.slots[-1] for lane in writers})
-        guesses: dict[Lane, tuple[list[int], list[int]]] = {}
-        for lane in lanes:
-            if missing[lane] <= 1:
-                most = min(MOST_GUESSES, lane.new_tokens - 1) if self.network.batches else 0
-                tokens = lane.guesser.guess(most, worthwhile=rows / (rows + PASS_COST_IN_ROWS))
-                guesses[lane] = tokens, self.tree.hold(lane.slots[-1], tokens)
-                slots = lane.slots + guesses[lane][1]
-                self._claim(spans, slots, lane.tokens + tokens, self._missing(slots))
+        writers = [strand for strand in strands if strand.new_tokens and missing[strand] <= 1]
+        rows = len({strand.slots[-1] for strand in writers})
+        guesses: dict[Strand, tuple[list[int], list[int]]] = {}
+        for strand in strands:
+            if missing[strand] <= 1:
+                most = min(MOST_GUESSES, strand.new_tokens - 1) if self.network.batches else 0
+                tokens = strand.guesser.guess(most, worthwhile=rows / (rows + PASS_COST_IN_ROWS))
+                guesses[strand] = tokens, self.tree.hold(strand.slots[-1], tokens)
+                slots = strand.slots + guesses[strand][1]
+                self._claim(spans, slots, strand.tokens + tokens, self._missing(slots))
 
         if spans:
             self.network.compute(spans)
             self.passes += 1
             self.computed_tokens += sum(len(span.tokens) for span in spans)
-        logits = self._logits([slot for lane in writers for slot in (lane.slots[-1], *guesses[lane][1])])
-        for lane in writers:
-            self._write(lane, *guesses[lane], logits)
+        logits = self._logits([slot for strand in writers for slot in (strand.slots[-1], *guesses[strand][1])])
+        for strand in writers:
+            self._write(strand, *guesses[strand], logits)
 
-    def _write(self, lane: Lane, guessed: list[int], slots: list[int], logits: dict[int, Logits]) -> None:
+    def _write(self, strand: Strand, guessed: list[int], slots: list[int], logits: dict[int, Logits]) -> None:
         """Picks tokens for as long as they are the ones guessed, whose logits this pass has already given."""
         accepted, token = 0, None
-        with _contained(lane):
-            while (token := lane.pick(logits[lane.slots[-1]])) is not None:
-                lane.new_tokens -= 1
-                lane.tokens.append(token)
-                lane.guesser.accept(token)
+        with _contained(strand):
+            while (token := strand.pick(logits[strand.slots[-1]])) is not None:
+                strand.new_tokens -= 1
+                strand.tokens.append(token)
+                strand.guesser.accept(token)
                 if guessed[accepted : accepted + 1] != [token]:
                     break
-                lane.slots.append(slots[accepted])
+                strand.slots.append(slots[accepted])
                 accepted += 1
         self.tree.release(slots[accepted:])
-        if token is None or lane.done.done():
-            lane.new_tokens = 0
+        if token is None or strand.done.done():
+            strand.new_tokens = 0
         else:
-            lane.slots += self.tree.hold(lane.slots[-1], [token])
+            strand.slots += self.tree.hold(strand.slots[-1], [token])
 
     def _missing(self, slots: list[int]) -> int:
         """How many of a text's tokens are not computed; they are always its last ones."""
@@ -142,7 +142,7 @@ class Batcher:
         return sum(1 for _ in takewhile(lambda slot: not computed[slot], reversed(slots)))
 
     def _claim(self, spans: list[Span], slots: list[int], tokens: list[int], count: int) -> None:
-        """Puts a text's last tokens in this pass. Marking them now lets a lane with the same tokens share them."""
+        """Puts a text's last tokens in this pass. Marking them now lets a strand with the same tokens share them."""
         if count:
             spans.append(Span(np.array(slots, np.intp), tokens[-count:]))
             self.tree.computed[slots[-count:]] = True
@@ -153,16 +153,16 @@ class Batcher:
 
 
 @contextlib.contextmanager
-def _contained(lane: Lane) -> Iterator[None]:
+def _contained(strand: Strand) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        _finish(lane, error)
+        _finish(strand, error)
 
 
-def _finish(lane: Lane, error: Exception | None = None) -> None:
+def _finish(strand: Strand, error: Exception | None = None) -> None:
     with contextlib.suppress(InvalidStateError):  # it was cancelled meanwhile
         if error:
-            lane.done.set_exception(error)
+            strand.done.set_exception(error)
         else:
-            lane.done.set_result(None)
+            strand.done.set_result(None)

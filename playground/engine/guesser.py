@@ -1,6 +1,6 @@
-"""Guesses a lane's next tokens from where its newest ones stood before: in its own text, or in an earlier run."""
+"""Guesses a strand's next tokens from where its newest ones stood before: in its own text, or in an earlier run."""
 
-# Match length -> how often a guess from such a match is right, until the lane's own record says otherwise.
+# Match length -> how often a guess from such a match is right, until the strand's own record says otherwise.
 _PRIORS = {12: 0.9, 6: 0.7, 3: 0.45, 2: 0.3, 1: 0.12}
 _LEARNING_RATE = 0.15
 

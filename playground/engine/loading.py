@@ -8,10 +8,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from playground import limits
 from playground.engine.batcher import Batcher
-from playground.engine.lane import Lane
 from playground.engine.llama import LlamaNetwork, is_plain_llama
 from playground.engine.network import POOLED_TYPES, Network, PlainNetwork, TransformersNetwork
 from playground.engine.scheduler import SCHEDULER
+from playground.engine.strand import Strand
 from playground.engine.threads import dismiss_workers, granted_cores
 from playground.engine.tokenizer import Tokenizer
 
@@ -46,5 +46,5 @@ class Engine:
         gc.collect()
         gc.freeze()
 
-    def submit(self, lanes: list[Lane]) -> None:
-        SCHEDULER.submit(self.batcher, lanes)
+    def submit(self, strands: list[Strand]) -> None:
+        SCHEDULER.submit(self.batcher, strands)

@@ -62,7 +62,7 @@ class PooledNetwork(Network):
 
 
 class TransformersNetwork(PooledNetwork):
-    """transformers' own layers, with all lanes' rows in one sequence and attention routed through the pool."""
+    """transformers' own layers, with all strands' rows in one sequence and attention routed through the pool."""
 
     def __init__(self, model: Any, context: int, cache_bytes: int) -> None:
         super().__init__(model, context, cache_bytes)

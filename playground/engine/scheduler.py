@@ -7,21 +7,21 @@ from queue import SimpleQueue
 import torch
 
 from playground.engine.batcher import Batcher
-from playground.engine.lane import Lane
 from playground.engine.linear import direct_calls
+from playground.engine.strand import Strand
 from playground.engine.threads import dismiss_workers, granted_cores
 
 
 class Scheduler:
     def __init__(self) -> None:
-        self._arrivals: SimpleQueue[tuple[Batcher, list[Lane]] | None] = SimpleQueue()
+        self._arrivals: SimpleQueue[tuple[Batcher, list[Strand]] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._serve, name="scheduler", daemon=True)
         self._thread.start()
         atexit.register(self._stop)
 
-    def submit(self, batcher: Batcher, lanes: list[Lane]) -> None:
+    def submit(self, batcher: Batcher, strands: list[Strand]) -> None:
         dismiss_workers()
-        self._arrivals.put((batcher, lanes))
+        self._arrivals.put((batcher, strands))
 
     def _serve(self) -> None:
         torch.set_num_threads(granted_cores())

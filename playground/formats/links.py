@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from playground import limits
-from playground.formats.presets import load_preset
-from playground.formats.syntax import parse_json
-from playground.formats.values import scalar
+from playground.formats.presets.files import load_preset
+from playground.formats.presets.values import scalar
+from playground.formats.text_files import parse_json
+from playground.refusal import Refusal
 from playground.runs.document import Document
 
 VERSION = 1
@@ -29,31 +30,31 @@ def to_fragment(document: Document) -> str:
 def from_fragment(fragment: str) -> Document:
     found = re.match(r"v(\d{1,6})\.([\w-]*)", limits.text("The link", fragment, limits.LINK_CHARACTERS), re.ASCII)
     if not found:
-        raise ValueError("This link is damaged: what follows its # is not a Penalty Playground run.")
+        raise Refusal("This link is damaged: what follows its # is not a Penalty Playground run.")
     if int(found[1]) != VERSION:
-        raise ValueError(
+        raise Refusal(
             f"This link has format version {found[1]}, from a newer release; this one reads version {VERSION}."
         )
     unpacker = zlib.decompressobj()
-    cut_off = ValueError("This link is cut off or damaged. Ask for it again, and copy it to its very end.")
+    cut_off = Refusal("This link is cut off or damaged. Ask for it again, and copy it to its very end.")
     try:
         data = unpacker.decompress(base64.urlsafe_b64decode(found[2] + "=="), limits.LINK_UNPACKED_BYTES + 1)
     except (binascii.Error, zlib.error):
         raise cut_off from None
     if len(data) > limits.LINK_UNPACKED_BYTES:
-        raise ValueError(f"This link is too large: it unpacks past the limit of {limits.LINK_UNPACKED_BYTES:,} bytes.")
+        raise Refusal(f"This link is too large: it unpacks past the limit of {limits.LINK_UNPACKED_BYTES:,} bytes.")
     if not unpacker.eof:
         raise cut_off
     try:
         return Document.from_dict(parse_json(data.decode()))
-    except ValueError as error:
-        raise ValueError(f"This link holds a bad value. {error}") from None
+    except (Refusal, UnicodeDecodeError) as error:
+        raise Refusal(f"This link holds a bad value. {error}") from None
 
 
 def from_query(query: Mapping[str, str], prompt: str) -> Document:
     """`prompt` stands in when the query has none."""
     names = query.get("compare", query.get("preset", "off")).split(",")
-    lanes = [load_preset(name.strip()).track() for name in limits.items("compare", names, limits.LANES)]
+    lanes = [load_preset(name.strip()).lane() for name in limits.items("compare", names, limits.LANES)]
     values = {key: query[key] for key in ("prompt", "model", "system") if key in query}
     numbers = {
         key: int(query[key]) if query[key].isdecimal() else query[key] for key in ("seed", "max_tokens") if key in query

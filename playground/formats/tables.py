@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from playground.runs.experiments import Experiment
+from playground.diagnosis.experiments import Experiment
 from playground.runs.generation import Run
 from playground.runs.records import Step
 from playground.sampling.vocabulary import Vocabulary

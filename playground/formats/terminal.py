@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from playground.formats.importing import Imported
-from playground.formats.runtimes import RUNTIMES
-from playground.runs.comparison import parting_step
-from playground.runs.document import Track
-from playground.runs.experiments import repetition
+from playground.diagnosis.experiments import repetition
+from playground.diagnosis.parting import parting_step
+from playground.formats.presets.reading import Imported
+from playground.formats.presets.runtimes import RUNTIMES
+from playground.runs.document import Lane
 from playground.runs.generation import Run
 
 
@@ -21,7 +21,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def runs_table(lanes: Sequence[Track], runs: Sequence[Run]) -> str:
+def runs_table(lanes: Sequence[Lane], runs: Sequence[Run]) -> str:
     names = [lane.name + (f" (without {', '.join(lane.unsupported)})" if lane.unsupported else "") for lane in lanes]
     rows = [("Preset", "Tokens", "Finish", "Repeated phrases", "Picks changed by penalties")]
     for name, run in zip(names, runs, strict=True):

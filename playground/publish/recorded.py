@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from playground.formats import tables
-from playground.formats.lessons import Lesson, course
+from playground.lessons.files import Lesson, course
+from playground.lessons.scenes import lesson_events
+from playground.refusal import Refusal
 from playground.runs.document import Document
 from playground.runs.generation import recorded_runs
 from playground.runs.model import Shelf
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 from playground.viewer import feed, markup
-from playground.viewer.staging import lesson_events
 
 KINDS = ("html", "json", "csv")
 
@@ -24,7 +25,7 @@ KINDS = ("html", "json", "csv")
 def run_file(kind: str, document: Document, shelf: Shelf, task: Task) -> str:
     """A document as a page, or its step records as JSON or CSV."""
     if kind not in KINDS:
-        raise ValueError(f"format must be one of {', '.join(KINDS)}.")
+        raise Refusal(f"format must be one of {', '.join(KINDS)}.")
     names = [lane.name for lane in document.lanes]
     if kind == "html":
         return _page(" against ".join(names), {"scenes": {"run": _scene(document, shelf, task)}, "lesson": []})
@@ -49,7 +50,7 @@ def lesson_page(lesson: Lesson, shelf: Shelf, task: Task, index: bool = False) -
 def write_course(folder: Path, shelf: Shelf, task: Task) -> Iterator[Path]:
     lessons, problems = course()
     if problems:
-        raise ValueError(problems[0])
+        raise Refusal(problems[0])
     folder.mkdir(parents=True, exist_ok=True)
     for lesson in lessons:
         path = folder / f"{lesson.slug}.html"

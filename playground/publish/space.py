@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playground import limits, paths
 from playground.publish.recorded import index_page
+from playground.refusal import Refusal
 
 _STATIC_README = (
     "---\ntitle: Penalty Playground\nsdk: static\napp_file: index.html\n---\nRecorded runs of Penalty Playground.\n"
@@ -37,7 +38,7 @@ def app_files() -> Files:
 def static_files(folder: Path) -> Files:
     pages = sorted(folder.glob("*.html"))
     if not pages:
-        raise ValueError(f"{folder} holds no .html page. Make some with `penalty-playground export`.")
+        raise Refusal(f"{folder} holds no .html page. Make some with `penalty-playground export`.")
     files: Files = {"README.md": _STATIC_README.encode(), **{page.name: page for page in pages}}
     if "index.html" not in files:
         files["index.html"] = index_page([(page.name, _title(page), "") for page in pages]).encode()
@@ -51,7 +52,7 @@ def _title(page: Path) -> str:
 
 def checked_name(space: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", space, re.ASCII):
-        raise ValueError(f"A Space's name is OWNER/NAME, not {limits.brief(space)}.")
+        raise Refusal(f"A Space's name is OWNER/NAME, not {limits.brief(space)}.")
     return space
 
 
@@ -69,9 +70,7 @@ def deploy(space: str, files: Files, static: bool, private: bool) -> str:
         hub.create_commit(space, additions, commit_message="Deploy Penalty Playground", repo_type="space")
     except HfHubHTTPError as error:
         status = error.response.status_code
-        raise ValueError(
-            f"{_REFUSALS.get(status, error.server_message or 'The Hub refused.')} (HTTP {status})"
-        ) from None
+        raise Refusal(f"{_REFUSALS.get(status, error.server_message or 'The Hub refused.')} (HTTP {status})") from None
     except Exception as error:  # the HTTP client's own kinds
-        raise ValueError(f"The upload to {hub.endpoint} failed: {error}") from error
+        raise Refusal(f"The upload to {hub.endpoint} failed: {error}") from error
     return f"{hub.endpoint}/spaces/{space}"

@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from playground import limits
+from playground.refusal import Refusal
 from playground.runs.model import Model, Shelf, checked_prompt
-from playground.runs.pins import CLASSES
-from playground.runs.playing import Plan, Task
+from playground.runs.plans import Plan, Task
+from playground.runs.token_classes import CLASSES
 from playground.runs.toy import ToyModel
 from playground.sampling.declaration import Setting
 from playground.sampling.settings import Settings
@@ -17,7 +18,7 @@ _ANY_TOKEN = 2**20
 
 
 @dataclass
-class Track:
+class Lane:
     """One lane of a document. Explore has a single one."""
 
     name: str = "Custom"
@@ -42,7 +43,7 @@ class Track:
 @dataclass
 class Document:
     prompt: str = ""
-    lanes: list[Track] = field(default_factory=lambda: [Track()])
+    lanes: list[Lane] = field(default_factory=lambda: [Lane()])
     model: str = ""  # empty for the first on offer
     chat: bool = True
     system: str = ""
@@ -62,11 +63,11 @@ class Document:
         limits.whole_number("step", self.step, 0, limits.TOKENS)
         for name in ("chat", "same_text"):
             if not isinstance(getattr(self, name), bool):
-                raise ValueError(f"{name} must be true or false, not {limits.brief(getattr(self, name))}.")
+                raise Refusal(f"{name} must be true or false, not {limits.brief(getattr(self, name))}.")
         lanes = limits.items("lanes", self.lanes, limits.LANES)
         if not lanes:
-            raise ValueError("lanes is empty.")
-        self.lanes = [lane if isinstance(lane, Track) else Track(**_known(Track, lane)) for lane in lanes]
+            raise Refusal("lanes is empty.")
+        self.lanes = [lane if isinstance(lane, Lane) else Lane(**_known(Lane, lane)) for lane in lanes]
         for pin in limits.items("pins", self.pins, limits.PINS):
             if not (isinstance(pin, str) and pin in CLASSES):
                 limits.whole_number(f"A pin other than {', '.join(CLASSES)}", pin, 0, _ANY_TOKEN)
@@ -74,7 +75,7 @@ class Document:
 
     @classmethod
     def from_dict(cls, values: Any) -> "Document":
-        """A document from untrusted data. Raises ValueError, naming the field."""
+        """A document from untrusted data. Raises Refusal, naming the field."""
         return cls(**_known(cls, values))
 
     def to_dict(self) -> dict[str, Any]:
@@ -86,11 +87,11 @@ class Document:
     def model_from(self, shelf: Shelf, task: Task) -> Model:
         return ToyModel(self.toy, self.prompt) if self.toy else shelf.get(self.model, task.progress)
 
-    def plan(self, model: Model, lane: Track, **details: Any) -> Plan:
+    def plan(self, model: Model, lane: Lane, **details: Any) -> Plan:
         prompt_ids = model.prompt_ids(lane.prompt or self.prompt, self.chat, self.system)
         return replace(Plan(prompt_ids, lane.settings, self.seed, lane.tokens), **details)
 
-    def fresh_plan(self, model: Model, lane: Track, **details: Any) -> Plan:
+    def fresh_plan(self, model: Model, lane: Lane, **details: Any) -> Plan:
         """A new run of a lane, which keeps only its replayed text."""
         fresh = {"given": lane.tokens[: lane.start], "until": lane.start + self.max_tokens, "earlier": lane.tokens}
         return self.plan(model, lane, **fresh | details)
@@ -104,8 +105,8 @@ def token_list(name: str, values: Any) -> list[int]:
 def _known(kind: Any, values: Any) -> dict[str, Any]:
     names = [known.name for known in fields(kind)]
     if not isinstance(values, Mapping):
-        raise ValueError(f"Expected a table with the fields {', '.join(names)}, not {limits.brief(values)}.")
+        raise Refusal(f"Expected a table with the fields {', '.join(names)}, not {limits.brief(values)}.")
     for key in values:
         if key not in names:
-            raise ValueError(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(names)}.")
+            raise Refusal(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(names)}.")
     return dict(values)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playground import limits
+from playground.refusal import Refusal
 from playground.runs.model import Model
-from playground.runs.playing import Plan, Task
+from playground.runs.plans import Plan, Task
 from playground.runs.records import Step, record
 from playground.sampling.chain import Trace
 from playground.sampling.settings import Settings
@@ -80,7 +81,7 @@ def generate(
     """
     lanes = _listed("settings", [settings] if isinstance(settings, Settings) else settings)
     if not all(isinstance(lane, Settings) for lane in lanes):
-        raise ValueError(f"settings must be a list of Settings, not {limits.brief(settings)}.")
+        raise Refusal(f"settings must be a list of Settings, not {limits.brief(settings)}.")
     dice = [limits.whole_number("Each of seeds", seed, 0, limits.SEED) for seed in _listed("seeds", seeds)]
     limits.run_count("settings times seeds", len(lanes) * len(dice))
     until = limits.whole_number("max_tokens", max_tokens, 1, limits.TOKENS)
@@ -94,5 +95,5 @@ def _listed(name: str, values: Any) -> list[Any]:
     if not isinstance(values, Iterable) or not (
         first := [value for value, _ in zip(values, range(1000), strict=False)]
     ):
-        raise ValueError(f"{name} must be a list with at least one entry, not {limits.brief(values)}.")
+        raise Refusal(f"{name} must be a list with at least one entry, not {limits.brief(values)}.")
     return first

@@ -7,7 +7,8 @@ from typing import Protocol
 
 from playground import limits
 from playground.engine.download import DEFAULT_MODEL, REVISIONS, fetch
-from playground.engine.lane import Lane
+from playground.engine.strand import Strand
+from playground.refusal import Refusal
 from playground.sampling.vocabulary import Vocabulary
 
 CACHE_BYTES = 1_300_000_000
@@ -27,7 +28,7 @@ class Model(Protocol):
 
     def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]: ...
 
-    def submit(self, lanes: list[Lane]) -> None: ...
+    def submit(self, strands: list[Strand]) -> None: ...
 
 
 class LocalModel:
@@ -45,15 +46,15 @@ class LocalModel:
     def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
         if ids := self.engine.tokenizer.prompt(checked_prompt(prompt), chat, limits.text("system", system)):
             return ids
-        raise ValueError(f"The prompt holds no character that {self.name} has a token for.")
+        raise Refusal(f"The prompt holds no character that {self.name} has a token for.")
 
-    def submit(self, lanes: list[Lane]) -> None:
-        self.engine.submit(lanes)
+    def submit(self, strands: list[Strand]) -> None:
+        self.engine.submit(strands)
 
 
 def checked_prompt(prompt: object) -> str:
     if not (text := limits.text("prompt", prompt)).strip():
-        raise ValueError("The prompt is empty. Type some text for the model to continue.")
+        raise Refusal("The prompt is empty. Type some text for the model to continue.")
     return text
 
 
@@ -68,7 +69,7 @@ def load_model(
         return LocalModel(os.fspath(name), device, cache_bytes, progress)
     except Exception as error:  # the hub, safetensors, torch and transformers each have their own kinds
         cause = str(error).strip().partition("\n")[0]
-        raise ValueError(f"The model {str(name)!r} could not be loaded on device {device!r}: {cause}") from error
+        raise Refusal(f"The model {str(name)!r} could not be loaded on device {device!r}: {cause}") from error
 
 
 def replay_tokens(model: Model, text: str) -> list[int]:
@@ -78,7 +79,7 @@ def replay_tokens(model: Model, text: str) -> list[int]:
     if spelled not in (text, " " + text):  # SentencePiece starts every text with a space
         at = next((at for at, character in enumerate(text) if spelled[at : at + 1] != character), 0)
         line = text.count("\n", 0, at) + 1
-        raise ValueError(
+        raise Refusal(
             f"{model.name} has no token for {text[at : at + 1]!r} on line {line}, so it cannot replay this text."
         )
     return tokens
@@ -95,7 +96,7 @@ class Shelf:
     def get(self, name: str | None = None, progress: Progress = _silent) -> Model:
         name = name or self.names[0]
         if name not in self.names:
-            raise ValueError(f"The model {limits.brief(name)} is not offered here. On offer: {', '.join(self.names)}.")
+            raise Refusal(f"The model {limits.brief(name)} is not offered here. On offer: {', '.join(self.names)}.")
         if name not in self._models:
             with self._loading:
                 if name not in self._models:

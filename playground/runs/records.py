@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from playground.sampling.chain import Trace, note_for
-from playground.sampling.charts import CHARTS
+from playground.sampling.chart_plan import CHARTS
 from playground.sampling.distribution import Ids
 from playground.sampling.loops import Loop
 from playground.sampling.notes import Note

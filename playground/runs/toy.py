@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from playground.engine.lane import Lane
+from playground.engine.strand import Strand
 from playground.runs.model import checked_prompt
 from playground.sampling.vocabulary import Vocabulary
 
@@ -22,11 +22,11 @@ class ToyModel:
     def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
         return [len(self.vocabulary) - 1]
 
-    def submit(self, lanes: list[Lane]) -> None:
-        for lane in lanes:
-            if lane.done.set_running_or_notify_cancel():
-                for position in lane.positions:
-                    lane.read(position, self._logits)
-                for _ in range(lane.new_tokens):
-                    lane.pick(self._logits)
-                lane.done.set_result(None)
+    def submit(self, strands: list[Strand]) -> None:
+        for strand in strands:
+            if strand.done.set_running_or_notify_cancel():
+                for position in strand.positions:
+                    strand.read(position, self._logits)
+                for _ in range(strand.new_tokens):
+                    strand.pick(self._logits)
+                strand.done.set_result(None)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from playground import limits
+from playground.refusal import Refusal
 from playground.sampling import penalties, truncation
-from playground.sampling.charts import chart_plan
+from playground.sampling.chart_plan import chart_plan
 from playground.sampling.dice import Dice
 from playground.sampling.distribution import Distribution
 from playground.sampling.history import History
@@ -141,15 +142,15 @@ def apply_chain(
     `vocabulary` is a model's, or a list of each token's text. Without it, settings given as text match no token.
     """
     if not isinstance(settings, Settings):
-        raise ValueError(f"settings must be a Settings, not {limits.brief(settings)}.")
+        raise Refusal(f"settings must be a Settings, not {limits.brief(settings)}.")
     scores = _flat("logits", logits, "iuf").astype(np.float32)
     if not len(scores) or not -LARGEST_LOGIT <= scores.max() <= LARGEST_LOGIT:
-        raise ValueError("logits must hold at least one finite number, and no NaN or +inf.")
+        raise Refusal("logits must hold at least one finite number, and no NaN or +inf.")
     scores[(scores < -LARGEST_LOGIT)] = -np.inf
     if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
         vocabulary = Vocabulary(vocabulary)
     if vocabulary is not None and len(vocabulary) != len(scores):
-        raise ValueError(f"vocabulary has {len(vocabulary):,} tokens, but logits has {len(scores):,}.")
+        raise Refusal(f"vocabulary has {len(vocabulary):,} tokens, but logits has {len(scores):,}.")
     prompt, output = token_ids("prompt_ids", prompt_ids, len(scores)), token_ids("output_ids", output_ids, len(scores))
     history = History(np.concatenate([prompt, output]), len(prompt), vocabulary)
     return Trace(Distribution.of(scores), history, settings, limits.whole_number("seed", seed, 0, limits.SEED))
@@ -158,12 +159,12 @@ def apply_chain(
 def token_ids(name: str, values: Any, vocabulary_size: int) -> NDArray[np.intp]:
     ids = _flat(name, values, "iu").astype(np.intp)
     if len(ids) and not 0 <= ids.min() <= ids.max() < vocabulary_size:
-        raise ValueError(f"{name} must be token ids from 0 to {vocabulary_size - 1:,}.")
+        raise Refusal(f"{name} must be token ids from 0 to {vocabulary_size - 1:,}.")
     return ids
 
 
 def _flat(name: str, values: Any, kinds: str) -> NDArray[Any]:
-    problem = ValueError(f"{name} must be a flat list of {'numbers' if 'f' in kinds else 'token ids'}.")
+    problem = Refusal(f"{name} must be a flat list of {'numbers' if 'f' in kinds else 'token ids'}.")
     try:
         array = np.asarray(values)
     except ValueError:

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, Literal
 
 from playground import limits
+from playground.refusal import Refusal
 
 Kind = Literal["bias", "penalty", "temperature", "filter"]
 
@@ -45,7 +46,7 @@ class Setting:
         return f"{noun} from {self.low:g} to {self.high:g}"
 
     def checked(self, key: str, value: Any) -> Any:
-        """The value in its stored form, or a ValueError that names the key."""
+        """The value in its stored form, or a Refusal that names the key."""
         match self.default:
             case bool():
                 if isinstance(value, bool):
@@ -62,7 +63,7 @@ class Setting:
             case float():
                 if self._in_range(value):
                     return float(value)
-        raise ValueError(f"{key} must be {self.allowed}, not {limits.brief(value)}.")
+        raise Refusal(f"{key} must be {self.allowed}, not {limits.brief(value)}.")
 
     def _in_range(self, value: Any) -> bool:
         is_number = isinstance(value, Real) and not isinstance(value, bool)
@@ -74,9 +75,9 @@ class Setting:
     def _texts(self, key: str, texts: list[Any] | tuple[Any, ...]) -> list[str]:
         most = limits.BREAKERS if self.stage == "dry" else limits.LIST_ENTRIES
         if len(texts) > most:
-            raise ValueError(f"{key} has {len(texts):,} entries; the limit is {most}.")
+            raise Refusal(f"{key} has {len(texts):,} entries; the limit is {most}.")
         if "" in texts:
-            raise ValueError(f"{key} holds an empty text.")
+            raise Refusal(f"{key} holds an empty text.")
         return [limits.text(f"Each entry of {key}", text, limits.TOKEN_TEXT_CHARACTERS) for text in texts]
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from playground.limits import brief
+from playground.refusal import Refusal
 from playground.sampling.declaration import Kind, Setting, setting
 
 _WINDOW_WORDS = {-1: "all", 0: "off"}
@@ -126,13 +127,13 @@ WINDOWED = ("repetition", "frequency", "presence")  # the stages that penalty_wi
 
 @dataclass(frozen=True, kw_only=True, init=False)
 class Settings(_Keys):
-    """One sampler configuration. Every default is neutral; a bad value raises ValueError."""
+    """One sampler configuration. Every default is neutral; a bad value raises Refusal."""
 
     order: Sequence[str] = tuple(STAGES)
 
     def __init__(self, /, **values: Any) -> None:
         for key in values.keys() - SETTINGS.keys() - {"order"}:
-            raise ValueError(f"{brief(key)} is not a setting. The settings are: {', '.join(SETTINGS)}, order.")
+            raise Refusal(f"{brief(key)} is not a setting. The settings are: {', '.join(SETTINGS)}, order.")
         for key, declared in SETTINGS.items():
             object.__setattr__(self, key, declared.checked(key, values.get(key, declared.default)))
         if self.top_k == -1:  # the other common spelling of "off"
@@ -141,15 +142,15 @@ class Settings(_Keys):
 
     def _checked_order(self, order: Any) -> tuple[str, ...]:
         if not isinstance(order, list | tuple):
-            raise ValueError(f"order must be a list of stages, not {brief(order)}.")
+            raise Refusal(f"order must be a list of stages, not {brief(order)}.")
         for index, name in enumerate(order):
             if not isinstance(name, str) or name not in STAGES:
-                raise ValueError(f"order has an unknown stage, {brief(name)}. The stages are: {', '.join(STAGES)}.")
+                raise Refusal(f"order has an unknown stage, {brief(name)}. The stages are: {', '.join(STAGES)}.")
             if name in order[:index]:
-                raise ValueError(f"order names {name} twice.")
+                raise Refusal(f"order names {name} twice.")
         for stage in STAGES.values():
             if self.is_on(stage) and stage.name not in order:
-                raise ValueError(f"order leaves out {stage.name}, but {stage.key} switches it on.")
+                raise Refusal(f"order leaves out {stage.name}, but {stage.key} switches it on.")
         return tuple(order)
 
     def __hash__(self) -> int:
@@ -162,7 +163,7 @@ class Settings(_Keys):
     def from_dict(cls, values: Any) -> "Settings":
         """Settings from untrusted data, such as parsed JSON."""
         if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
-            raise ValueError(f"settings must be a table of keys and values, not {brief(values)}.")
+            raise Refusal(f"settings must be a table of keys and values, not {brief(values)}.")
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:

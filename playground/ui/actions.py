@@ -7,21 +7,22 @@ from urllib.parse import parse_qsl, quote
 import segno
 
 from playground import limits
+from playground.diagnosis import experiments
+from playground.diagnosis.parting import key_label
 from playground.formats import links, tables
-from playground.formats.importing import Imported, behave_like, import_preset
-from playground.formats.lessons import Scene, course, load_lesson
-from playground.formats.presets import Preset, load_preset, preset_files
-from playground.formats.snippets import EXPORTS, snippet
+from playground.formats.presets.files import Preset, load_preset, preset_files
+from playground.formats.presets.reading import Imported, behave_like, import_preset
+from playground.formats.presets.writing import EXPORTS, snippet
+from playground.lessons.files import Scene, course, load_lesson
+from playground.lessons.scenes import lesson_events, stage
 from playground.publish.recorded import lesson_page, run_file
-from playground.runs import experiments
-from playground.runs.comparison import key_label
-from playground.runs.document import Document, Track, token_list
+from playground.refusal import Refusal
+from playground.runs.document import Document, Lane, token_list
 from playground.runs.model import Model, Shelf, replay_tokens
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 from playground.sampling.settings import Settings
 from playground.viewer import feed
 from playground.viewer.figures import PALETTES, sweep_figure
-from playground.viewer.staging import lesson_events, stage
 
 OPENING_PROMPT = "The cat sat on the mat. The cat sat on the mat. The cat"
 OPENING_SETTINGS = Settings(frequency_penalty=0.7, penalty_window=32, top_p=0.6, temperature=0)
@@ -61,7 +62,7 @@ def open_link(call: Call) -> None:
             query.setdefault("chat", "false")
         document, write = links.from_query(query, OPENING_PROMPT), True
     else:
-        opening = Document(OPENING_PROMPT, [Track("Break the loop", OPENING_SETTINGS)], chat=False, max_tokens=70)
+        opening = Document(OPENING_PROMPT, [Lane("Break the loop", OPENING_SETTINGS)], chat=False, max_tokens=70)
         document = stage(Scene(opening, [""], "first-change", writes=True), call.shelf, call.task).document
     model = document.model_from(call.shelf, call.task)
     for lane in document.lanes:
@@ -73,7 +74,7 @@ def run(call: Call) -> None:
     document, model = call.document()
     wanted = limits.items("lanes", call.request.get("lanes"), limits.LANES)
     if len(wanted) != len(document.lanes) or not all(isinstance(entry, dict) for entry in wanted):
-        raise ValueError("lanes must hold one table for each lane of the document.")
+        raise Refusal("lanes must hold one table for each lane of the document.")
     requests = [
         {
             "read": [
@@ -101,7 +102,7 @@ def analysis(call: Call) -> None:
 def replay(call: Call) -> None:
     document, model = call.document()
     if not (text := limits.text("The text to replay", call.request.get("text"))):
-        raise ValueError("The text to replay is empty.")
+        raise Refusal("The text to replay is empty.")
     tokens = replay_tokens(model, text)
     document.plan(model, document.lanes[0], given=tokens).check(model)
     call.reply(tokens=tokens)
@@ -196,7 +197,7 @@ def menus(call: Call) -> None:
     for slug in preset_files():
         try:
             presets[slug] = _preset_for_page(load_preset(slug))
-        except ValueError as error:
+        except Refusal as error:
             presets[slug] = {"name": slug, "problem": str(error)}
     listed = [{key: getattr(lesson, key) for key in ("slug", "title", "summary", "minutes")} for lesson in lessons]
     call.reply(presets=presets, lessons=listed, problems=problems)

@@ -11,7 +11,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from uuid import uuid4
 
 from playground import limits
-from playground.runs.playing import Task
+from playground.refusal import Refusal
+from playground.runs.plans import Task
 from playground.viewer.feed import Emit, Event
 
 Work = Callable[[Task, Emit], None]
@@ -22,7 +23,7 @@ _SECONDS_BETWEEN_CHUNKS = 0.16
 _SECONDS_BETWEEN_PROGRESS = 0.25
 
 
-class BusyError(ValueError):
+class BusyError(Refusal):
     def __init__(self) -> None:
         super().__init__(f"The server is busy with {limits.REQUESTS} other requests. Try again in a moment.")
 
@@ -45,7 +46,7 @@ class Job:
             self._emit({"type": "done"})
         except CancelledError:
             pass
-        except ValueError as error:
+        except Refusal as error:
             self._emit({"type": "error", "message": str(error)})
         except Exception as error:
             # The message is left out of the log, as it may quote a prompt.
@@ -131,7 +132,7 @@ class Jobs:
         self.leave(key, job)
         event: Event = json.loads(job.lines[-2 if job.succeeded else -1])
         if not job.succeeded:
-            raise ValueError(event["message"])
+            raise Refusal(event["message"])
         return event
 
     def _run(self, key: str, job: Job) -> None:

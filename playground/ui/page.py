@@ -8,12 +8,13 @@ from gradio.events import api
 from starlette.middleware import Middleware
 
 from playground import limits
-from playground.formats.presets import Preset, load_preset
-from playground.formats.runtimes import RUNTIMES
+from playground.formats.presets.files import Preset, load_preset
+from playground.formats.presets.runtimes import RUNTIMES
+from playground.refusal import Refusal
 from playground.runs.generation import generate
 from playground.runs.model import Shelf
-from playground.runs.pins import CLASSES
-from playground.runs.playing import Task
+from playground.runs.plans import Task
+from playground.runs.token_classes import CLASSES
 from playground.sampling.settings import SETTINGS, STAGES
 from playground.ui.routes import STATIC, Backend, preloading
 from playground.viewer import markup
@@ -61,7 +62,7 @@ def build(backend: Backend) -> gr.Blocks:
 
         try:
             return backend.jobs.result(work)
-        except ValueError as error:
+        except Refusal as error:
             raise gr.Error(str(error), print_exception=False) from None
 
     with gr.Blocks(title="Penalty Playground", analytics_enabled=False, fill_width=True) as app:

@@ -17,8 +17,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playground import limits, paths
-from playground.formats.lessons import course
-from playground.formats.syntax import parse_json
+from playground.formats.text_files import parse_json
+from playground.lessons.files import course
+from playground.refusal import Refusal
 from playground.runs.model import Shelf
 from playground.ui.actions import ACTIONS, Call
 from playground.ui.jobs import BusyError, Job, Jobs
@@ -83,9 +84,9 @@ class Backend:
                 )
         try:
             if not isinstance(request := parse_json(body.decode()), dict):
-                raise ValueError("A request must be a JSON object.")
+                raise Refusal("A request must be a JSON object.")
             return _JobResponse(*self.join(http.path_params["action"], request))
-        except ValueError as error:
+        except (Refusal, UnicodeDecodeError) as error:
             return _refusal(503 if isinstance(error, BusyError) else 400, str(error))
 
     def warm_up(self) -> None:

@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from playground.runs import pins
-from playground.runs.comparison import differing_keys, explain_parting, key_label, parting_step, value_text
+from playground.diagnosis.findings import ending, findings, movers
+from playground.diagnosis.measurements import survey
+from playground.diagnosis.parting import differing_keys, explain_parting, key_label, parting_step, value_text
+from playground.runs import token_classes as pins
 from playground.runs.document import Document
-from playground.runs.explain import explain
-from playground.runs.findings import ending, findings, movers
+from playground.runs.explanation import explain
 from playground.runs.model import Model
-from playground.runs.playing import Plan, Task
+from playground.runs.plans import Plan, Task
 from playground.runs.records import Step, record
-from playground.runs.survey import survey
 from playground.runs.wording import counted
 from playground.sampling.chain import Trace
-from playground.sampling.charts import CHARTS, chart_plan, interleaved
+from playground.sampling.chart_plan import CHARTS, chart_plan, interleaved
 from playground.sampling.settings import Settings, completed_order
 from playground.sampling.vocabulary import Vocabulary, visible
 

@@ -4,7 +4,7 @@ from html import escape
 from statistics import fmean, pstdev
 from typing import Any
 
-from playground.runs.experiments import Experiment
+from playground.diagnosis.experiments import Experiment
 from playground.runs.records import ROWS
 
 Figure = dict[str, Any]

@@ -7,11 +7,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playground import paths
+from playground.lessons.glossary import GLOSSARY
 from playground.runs.records import ROWS
 from playground.sampling.notes import PHRASES
 from playground.sampling.settings import WINDOWED
 from playground.viewer.figures import PALETTES, step_figure, timeline_layout
-from playground.viewer.glossary import GLOSSARY
 
 STATIC = Path(__file__).parent / "static"
 

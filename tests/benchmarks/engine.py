@@ -10,10 +10,10 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from playground import Settings, apply_chain, generate, load_model
-from playground.formats.presets import load_preset
-from playground.formats.snippets import request_values
+from playground.formats.presets.files import load_preset
+from playground.formats.presets.writing import request_values
 from playground.runs.generation import recorded_runs
-from playground.runs.playing import Plan, Task
+from playground.runs.plans import Plan, Task
 from playground.runs.records import record
 from tests.benchmarks.common import Prompts, table, timed
 from tests.support import CODE

@@ -6,11 +6,11 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from playground import Settings, load_model
-from playground.formats.presets import load_preset
-from playground.runs.document import Document, Track
-from playground.runs.findings import findings
-from playground.runs.playing import Task
-from playground.runs.survey import survey
+from playground.diagnosis.findings import findings
+from playground.diagnosis.measurements import survey
+from playground.formats.presets.files import load_preset
+from playground.runs.document import Document, Lane
+from playground.runs.plans import Task
 from tests.benchmarks.common import Prompts, table
 
 
@@ -29,7 +29,7 @@ def main(options):
 
     def judged(prompt, lanes, given=()):
         document = Document(
-            prompt, [Track("", lane, list(given), len(given)) for lane in lanes], chat=False, max_tokens=128
+            prompt, [Lane("", lane, list(given), len(given)) for lane in lanes], chat=False, max_tokens=128
         )
         if not given:
             for lane, tokens in zip(

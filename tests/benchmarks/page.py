@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from playground import generate, load_model
-from playground.formats.lessons import course
-from playground.formats.presets import load_preset
+from playground.formats.presets.files import load_preset
+from playground.lessons.files import course
 from tests.benchmarks.common import Prompts, spread, table, timed
 from tests.browser.driving import Driver
 from tests.support import CODE, Server, chromium

@@ -4,7 +4,7 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from playground import generate
-from playground.formats.presets import load_preset
+from playground.formats.presets.files import load_preset
 from tests.support import CAT
 
 LOOP = f"?compare=greedy,ctrl&chat=0&max_tokens=30&prompt={quote(CAT)}"

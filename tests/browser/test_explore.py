@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from playground import Settings, generate
 from playground.formats.links import to_fragment
-from playground.formats.presets import load_preset
-from playground.runs.document import Document, Track
+from playground.formats.presets.files import load_preset
+from playground.runs.document import Document, Lane
 from tests.support import CAT, CODE, HOSTILE, greedy
 
 
@@ -136,7 +136,7 @@ def test_stop_step_continue_and_a_slider_in_mid_stream(visit, model):
     endless = Settings(logit_bias={"<|im_end|>": -100})
     (run,) = generate(model, "The history of the world", [endless], max_tokens=3, chat=False)
     tab = visit(
-        "#" + to_fragment(Document("The history of the world", [Track("Endless", endless, run.tokens)], chat=False))
+        "#" + to_fragment(Document("The history of the world", [Lane("Endless", endless, run.tokens)], chat=False))
     )
     page = tab.page
     tab.type("#max_tokens", 2000).page.click("#continue")

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from playground.formats.lessons import course
+from playground.lessons.files import course
 from playground.publish.recorded import write_course
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 
 LESSONS = course()[0]
 

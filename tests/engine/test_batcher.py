@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from playground.engine.batcher import SHARED_PREFILL_ROWS, Batcher
-from playground.engine.lane import Lane
 from playground.engine.network import Network
+from playground.engine.strand import Strand
 from playground.engine.threads import granted_cores
 
 
@@ -32,9 +32,9 @@ class Checking(Network):
 
 
 def writer(batcher, tokens, count, **details):
-    lane = Lane(tokens, new_tokens=count, **{"pick": lambda logits: int(logits.argmax())} | details)
-    batcher.waiting.append(lane)
-    return lane
+    strand = Strand(tokens, new_tokens=count, **{"pick": lambda logits: int(logits.argmax())} | details)
+    batcher.waiting.append(strand)
+    return strand
 
 
 def finish(batcher):
@@ -42,7 +42,7 @@ def finish(batcher):
         if not batcher.busy:
             return
         batcher.round()
-    raise AssertionError("The lanes never finished.")
+    raise AssertionError("The strands never finished.")
 
 
 def one_at_a_time(tokens, count):
@@ -63,8 +63,8 @@ def test_joining_leaving_guessing_and_eviction_change_no_token(slots):
         for _ in range(random.integers(0, 9)):
             batcher.round()
     finish(batcher)
-    for lane, expected in started:
-        assert lane.done.cancelled() or (lane.done.result() is None and lane.tokens == expected)
+    for strand, expected in started:
+        assert strand.done.cancelled() or (strand.done.result() is None and strand.tokens == expected)
     assert batcher.tree.unheld == slots
 
 
@@ -82,9 +82,9 @@ def test_a_prefix_is_computed_once_and_reading_it_again_takes_no_pass():
 
 def test_an_earlier_run_is_checked_many_tokens_to_a_pass():
     batcher, expected = Batcher(Checking(1000)), one_at_a_time([1, 2, 3], 200)
-    lane = writer(batcher, [1, 2, 3], 200, earlier=expected)
+    strand = writer(batcher, [1, 2, 3], 200, earlier=expected)
     finish(batcher)
-    assert lane.tokens == expected
+    assert strand.tokens == expected
     assert batcher.passes < 70
 
 
@@ -107,7 +107,7 @@ def test_a_step_waits_for_neither_a_long_replay_nor_a_sweep():
     assert batcher.computed_tokens - before < SHARED_PREFILL_ROWS + 64
 
 
-def test_one_lanes_failure_harms_no_other():
+def test_one_strands_failure_harms_no_other():
     batcher = Batcher(Checking(1000))
     failing, healthy = writer(batcher, [1, 2], 20, pick=lambda logits: 1 // 0), writer(batcher, [1, 2], 20)
     finish(batcher)

@@ -5,15 +5,15 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from playground import generate, load_model
+from playground import Refusal, generate, load_model
 from playground.engine import linear
 from playground.engine.batcher import Batcher
 from playground.engine.download import REVISIONS, fetch
-from playground.engine.lane import Lane
 from playground.engine.loading import network_for
 from playground.engine.network import POOLED_TYPES
-from playground.runs.playing import Plan, Task
-from playground.viewer.glossary import GLOSSARY
+from playground.engine.strand import Strand
+from playground.lessons.glossary import GLOSSARY
+from playground.runs.plans import Plan, Task
 from tests.support import CODE, greedy
 
 PROSE = " ".join(GLOSSARY.values())
@@ -61,7 +61,7 @@ def test_every_pooled_architecture_is_covered():
 @pytest.mark.parametrize("packed", [True, False])
 @pytest.mark.parametrize(("kind", "details", "expected_network"), MODELS)
 @torch.inference_mode()
-def test_ragged_lanes_on_a_tiny_model(kind, details, expected_network, packed, monkeypatch):
+def test_ragged_strands_on_a_tiny_model(kind, details, expected_network, packed, monkeypatch):
     monkeypatch.setattr(linear, "_X86", linear._X86 and packed)
     random = np.random.default_rng(0)
     shared = random.integers(3, 97, 9).tolist()
@@ -81,13 +81,15 @@ def test_ragged_lanes_on_a_tiny_model(kind, details, expected_network, packed, m
             return text[position]
 
         batcher.waiting.append(
-            Lane(text[:given], positions=range(1, given), read=own.__setitem__, new_tokens=len(text) - given, pick=pick)
+            Strand(
+                text[:given], positions=range(1, given), read=own.__setitem__, new_tokens=len(text) - given, pick=pick
+            )
         )
-    lanes = list(batcher.waiting)
+    strands = list(batcher.waiting)
     while batcher.busy:
         batcher.round()
-    for lane, own, logits in zip(lanes, seen, expected, strict=True):
-        lane.done.result()
+    for strand, own, logits in zip(strands, seen, expected, strict=True):
+        strand.done.result()
         np.testing.assert_allclose([own[position] for position in range(1, len(logits))], logits[:-1], atol=1e-3)
 
 
@@ -128,11 +130,11 @@ def test_a_folder_loads_and_its_own_code_never_runs(model, tmp_path):
         '{"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModelForCausalLM": "own.B"}}'
     )
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    with pytest.raises(ValueError, match=r"could not be loaded.*custom code"):
+    with pytest.raises(Refusal, match=r"could not be loaded.*custom code"):
         load_model(tmp_path)
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_missing_device_is_named(model):
-    with pytest.raises(ValueError, match="cuda:99"):
+    with pytest.raises(Refusal, match="cuda:99"):
         load_model(model.name, device="cuda:99")

@@ -11,11 +11,11 @@ from contextlib import suppress
 
 import pytest
 
-from playground import Settings, import_preset
+from playground import Refusal, Settings, import_preset
 from playground.formats import links
-from playground.formats.key_names import LACKING, OUR_KEY, SWITCHES
-from playground.formats.lessons import read_lesson
-from playground.formats.runtimes import RUNTIMES
+from playground.formats.presets.key_names import LACKING, OUR_KEY, SWITCHES
+from playground.formats.presets.runtimes import RUNTIMES
+from playground.lessons.files import read_lesson
 from tests.formats.test_importing import FRONT_END, LM_STUDIO, MODELFILE
 from tests.formats.test_links import COMPARISON, packed
 from tests.support import FIXTURES
@@ -125,7 +125,7 @@ def test_presets(seed):
             if dice.random() < 0.6
             else damaged_text(dice, dice.choice(texts))
         )
-        with suppress(ValueError):
+        with suppress(Refusal):
             imported = import_preset(text, dice.choice([None] * 5 + list(RUNTIMES)))
             read += Settings(**imported.settings.to_dict()) == imported.settings
     assert read > 50
@@ -138,7 +138,7 @@ def test_links(seed):
         fragment = packed(damaged_data(dice, COMPARISON.to_dict()))
         try:
             document = links.from_fragment(damaged_text(dice, fragment) if dice.random() < 0.2 else fragment)
-        except ValueError as error:
+        except Refusal as error:
             assert "link" in str(error)
         else:
             assert links.from_fragment(links.to_fragment(document)) == document
@@ -153,7 +153,7 @@ def test_lessons(seed):
     for _ in range(300):
         value = dice.choice(values)
         swapped = text[: value.start()] + dice.choice(TOML_VALUES) + text[value.end() :]
-        with suppress(ValueError):
+        with suppress(Refusal):
             read += len(read_lesson(dice.choice([swapped, damaged_text(dice, text)]), "fuzz", FIXTURES).cards) > 0
     assert read > 10
 
@@ -162,13 +162,13 @@ def test_swollen_input_is_refused_under_a_memory_cap():
     bomb = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30)) + "top_p: *a30"
     program = """
 import json, resource, sys
-from playground import import_preset
+from playground import Refusal, import_preset
 from playground.formats.links import from_fragment
 resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
 for read, text in zip((from_fragment, import_preset, import_preset), json.load(sys.stdin)):
     try:
         read(text)
-    except ValueError as error:
+    except Refusal as error:
         print(error)
 """
     texts = json.dumps([packed(b" " * 70_000_000), bomb, "x" * 5_000_000])

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from playground import Settings, import_preset
-from playground.formats.importing import behave_like
-from playground.formats.presets import load_preset, preset_files
-from playground.formats.runtimes import RUNTIMES
+from playground import Refusal, Settings, import_preset
+from playground.formats.presets.files import load_preset, preset_files
+from playground.formats.presets.reading import behave_like
+from playground.formats.presets.runtimes import RUNTIMES
 
 FRONT_END = {
     "temp": 1.3,
@@ -169,12 +169,12 @@ def test_breakers_in_any_spelling(breakers):
     ids=lambda value: str(value)[:20],
 )
 def test_anything_else_gets_its_cause(source, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(Refusal, match=cause):
         read(source)
 
 
 def test_an_unknown_runtime_is_named():
-    with pytest.raises(ValueError, match="runtime must be one of"):
+    with pytest.raises(Refusal, match="runtime must be one of"):
         read({"top_p": 1}, "abacus")
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from playground import generate
-from playground.formats.lessons import course, load_lesson
-from playground.runs.playing import Task
-from playground.viewer.staging import lesson_events
+from playground import Refusal, generate
+from playground.lessons.files import course, load_lesson
+from playground.lessons.scenes import lesson_events
+from playground.runs.plans import Task
 from tests.support import FIXTURES, greedy
 
 LESSON = (FIXTURES / "v1-lesson.toml").read_text()
@@ -50,7 +50,7 @@ def test_a_teachers_file_runs_as_windows_saves_it(write, shelf):
 )
 def test_a_mistake_names_the_file_and_field(write, shelf, old, new, cause):
     write(LESSON.replace(old, new))
-    with pytest.raises(ValueError, match=rf"^mine\.toml: .*{cause}"):
+    with pytest.raises(Refusal, match=rf"^mine\.toml: .*{cause}"):
         list(lesson_events(load_lesson("mine"), shelf, Task()))
 
 

@@ -5,17 +5,17 @@ import zlib
 
 import pytest
 
-from playground import Settings, import_preset
+from playground import Refusal, Settings, import_preset
 from playground.formats import links
-from playground.formats.lessons import read_lesson
-from playground.runs.document import Document, Track
+from playground.lessons.files import read_lesson
+from playground.runs.document import Document, Lane
 from tests.support import FIXTURES, HOSTILE
 
 COMPARISON = Document(
     "Tabs\tand 😊 中文\r\n",
     [
-        Track("First", Settings(frequency_penalty=0.7, top_p=0.6, order=["top_p", "frequency"]), [504, 2644, 2643], 1),
-        Track("Second", Settings(logit_bias={" a": -2}, dry_multiplier=0.8), [504, 30], 0, "Own prompt", ["Mirostat"]),
+        Lane("First", Settings(frequency_penalty=0.7, top_p=0.6, order=["top_p", "frequency"]), [504, 2644, 2643], 1),
+        Lane("Second", Settings(logit_bias={" a": -2}, dry_multiplier=0.8), [504, 30], 0, "Own prompt", ["Mirostat"]),
     ],
     "HuggingFaceTB/SmolLM2-135M-Instruct",
     chat=True,
@@ -53,13 +53,13 @@ def test_a_link_restores_everything():
 
 def test_a_typical_link_is_short():
     tokens = random.Random(0).choices(range(49152), k=200)
-    assert len(links.to_fragment(Document("Tell me a story.", [Track("Mine", Settings(top_p=0.9), tokens)]))) < 1500
+    assert len(links.to_fragment(Document("Tell me a story.", [Lane("Mine", Settings(top_p=0.9), tokens)]))) < 1500
 
 
 def test_a_link_cut_anywhere_is_refused():
     fragment = links.to_fragment(COMPARISON)
     for end in range(len(fragment) - 1):
-        with pytest.raises(ValueError, match=r"cut off|damaged"):
+        with pytest.raises(Refusal, match=r"cut off|damaged"):
             links.from_fragment(fragment[:end])
 
 
@@ -79,14 +79,14 @@ def test_a_link_cut_anywhere_is_refused():
     ids=lambda value: value[:20],
 )
 def test_a_bad_link_names_its_cause(fragment, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(Refusal, match=cause):
         links.from_fragment(fragment)
 
 
 def test_readable_links_name_only_shipped_presets():
     document = links.from_query({"compare": "greedy, dry", "prompt": "Hi", "seed": "3", "chat": "0"}, "unused")
     assert ([lane.name for lane in document.lanes], document.seed, document.chat) == (["Greedy", "DRY"], 3, False)
-    with pytest.raises(ValueError, match="There is no preset"):
+    with pytest.raises(Refusal, match="There is no preset"):
         links.from_query({"preset": "../presets/off"}, "Hi")
 
 

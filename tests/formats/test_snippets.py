@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from playground import Settings, apply_chain, generate, import_preset
-from playground.formats.importing import behave_like
-from playground.formats.presets import load_preset, preset_files
-from playground.formats.snippets import EXPORTS, snippet
-from playground.runs.document import Document, Track
+from playground.formats.presets.files import load_preset, preset_files
+from playground.formats.presets.reading import behave_like
+from playground.formats.presets.writing import EXPORTS, snippet
+from playground.runs.document import Document, Lane
 from tests.support import CAT, HOSTILE, greedy
 
 EVERYTHING = Settings(
@@ -18,7 +18,7 @@ EVERYTHING = Settings(
 
 
 def exported(runtime, settings, prompt="Hello", **details):
-    return snippet(runtime, Document(prompt, [Track(settings=settings)], **details))
+    return snippet(runtime, Document(prompt, [Lane(settings=settings)], **details))
 
 
 @pytest.mark.parametrize("runtime", EXPORTS)

@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 
 from playground import generate
-from playground.formats.lessons import course, load_lesson
-from playground.runs import experiments
+from playground.diagnosis import experiments
+from playground.lessons.files import course, load_lesson
+from playground.lessons.scenes import lesson_events, stage
 from playground.runs.model import replay_tokens
-from playground.runs.playing import Task
-from playground.viewer.staging import lesson_events, stage
+from playground.runs.plans import Task
 from tests.support import greedy
 
 LESSONS, PROBLEMS = course()

@@ -2,14 +2,14 @@
 
 import pytest
 
-from playground import Settings
-from playground.runs import experiments
-from playground.runs.comparison import differing_keys, explain_parting, parting_step
-from playground.runs.document import Document, Track
-from playground.runs.findings import ending, findings, movers
+from playground import Refusal, Settings
+from playground.diagnosis import experiments
+from playground.diagnosis.findings import ending, findings, movers
+from playground.diagnosis.measurements import survey
+from playground.diagnosis.parting import differing_keys, explain_parting, parting_step
+from playground.runs.document import Document, Lane
 from playground.runs.model import replay_tokens
-from playground.runs.playing import Task
-from playground.runs.survey import survey
+from playground.runs.plans import Task
 from tests.support import CAT, CODE, greedy
 
 WARM = Settings(temperature=0.7, top_p=0.9)
@@ -20,7 +20,7 @@ MIRA = "Mira was a pilot. Mira loved her ship, and the crew loved Mira. One nigh
 def written(model, prompt, *lanes, replay="", chat=False, max_tokens=60, seed=0):
     given = replay_tokens(model, replay)
     tracks = [
-        lane if isinstance(lane, Track) else Track(f"L{at}", lane, given, len(given)) for at, lane in enumerate(lanes)
+        lane if isinstance(lane, Lane) else Lane(f"L{at}", lane, given, len(given)) for at, lane in enumerate(lanes)
     ]
     document = Document(prompt, tracks, chat=chat, max_tokens=max_tokens, seed=seed)
     for lane, tokens in zip(
@@ -45,8 +45,8 @@ def found(model, *arguments, **details):
             greedy(frequency_penalty=1, top_p=0.4).swapped(),
             "Order is responsible",
         ),
-        (greedy(), Track("Other", greedy(), prompt="A dog"), "prompts differ"),
-        (greedy(), Track("Other", greedy(), [500], 1), "given, not drawn"),
+        (greedy(), Lane("Other", greedy(), prompt="A dog"), "prompts differ"),
+        (greedy(), Lane("Other", greedy(), [500], 1), "given, not drawn"),
     ],
 )
 def test_the_parting_names_its_cause(model, first, second, cause):
@@ -144,7 +144,7 @@ def test_a_sweep_trades_repetition_for_damage(model):
     assert first.mean("repetition") > last.mean("repetition") + 30
     assert first.mean("damage") < last.mean("damage")
     assert [outcome.seed for outcome in last.outcomes] == [0, 1, 2]
-    with pytest.raises(ValueError, match=r"65 runs.*limit is 64"):
+    with pytest.raises(Refusal, match=r"65 runs.*limit is 64"):
         experiments.sweep(model, document, document.lanes[0], "top_p", [0, 1, 13], 5, Task())
 
 

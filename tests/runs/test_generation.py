@@ -4,11 +4,11 @@ import pytest
 import torch
 from pytest import approx
 
-from playground import Settings, apply_chain, generate
-from playground.runs.explain import explain
+from playground import Refusal, Settings, apply_chain, generate
+from playground.runs.explanation import explain
 from playground.runs.generation import recorded_runs
 from playground.runs.model import replay_tokens
-from playground.runs.playing import Plan, Task
+from playground.runs.plans import Plan, Task
 from tests.support import CAT, greedy, recorded_cases
 
 LANES = [
@@ -99,7 +99,7 @@ def test_replayed_text_keeps_its_bytes(model):
     tokens = replay_tokens(model, text)
     assert "".join(map(model.vocabulary.reader(), tokens)) == text
     assert not model.vocabulary.stops & set(tokens)
-    with pytest.raises(ValueError, match=r"no token for '\\x04' on line 2"):
+    with pytest.raises(Refusal, match=r"no token for '\\x04' on line 2"):
         replay_tokens(model, "a\nb\x04")
 
 
@@ -121,12 +121,12 @@ def test_replayed_text_keeps_its_bytes(model):
     ],
 )
 def test_bad_input_names_its_cause(model, changes, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(Refusal, match=cause):
         generate(model, **{"prompt": "Hello", "settings": [Settings()]} | changes)
 
 
 def test_a_model_with_a_shorter_context_has_a_lower_limit(shelf):
-    with pytest.raises(ValueError, match="1,024"):
+    with pytest.raises(Refusal, match="1,024"):
         generate(shelf.get("openai-community/gpt2"), "Hello", [Settings()], max_tokens=1024)
-    with pytest.raises(ValueError, match="not offered"):
+    with pytest.raises(Refusal, match="not offered"):
         shelf.get("someone/else")

@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from playground import Settings, apply_chain
-from playground.runs.explain import explain
+from playground.runs.explanation import explain
 from playground.runs.records import record
-from playground.sampling.charts import CHARTS
+from playground.sampling.chart_plan import CHARTS
 from playground.sampling.settings import SETTINGS, STAGES
 from playground.sampling.vocabulary import Vocabulary
 

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from playground import Settings, apply_chain
-from playground.sampling.charts import chart_plan, interleaved
+from playground import Refusal, Settings, apply_chain
+from playground.sampling.chart_plan import chart_plan, interleaved
 from playground.sampling.vocabulary import Vocabulary
 
 
@@ -35,12 +35,12 @@ from playground.sampling.vocabulary import Vocabulary
     ],
 )
 def test_a_bad_value_is_refused_by_name(values):
-    with pytest.raises(ValueError, match=next(iter(values))):
+    with pytest.raises(Refusal, match=next(iter(values))):
         Settings(**values)
 
 
 def test_an_active_stage_cannot_be_left_out_of_the_order():
-    with pytest.raises(ValueError, match="leaves out dry"):
+    with pytest.raises(Refusal, match="leaves out dry"):
         Settings(dry_multiplier=0.8, order=["top_k"])
     assert Settings(temperature=0, order=[]).active == ()
     assert Settings(order=["top_k", "presence"]).replace(frequency_penalty=1).order == (
@@ -63,7 +63,7 @@ def test_an_active_stage_cannot_be_left_out_of_the_order():
     ],
 )
 def test_apply_chain_names_a_bad_argument(argument, value):
-    with pytest.raises(ValueError, match=argument):
+    with pytest.raises(Refusal, match=argument):
         apply_chain(**{"logits": [1, 2], "prompt_ids": [], "output_ids": [], "settings": Settings(), argument: value})
 
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from playground import limits
+from playground import Refusal, limits
 from playground.ui import jobs
 from playground.ui.jobs import BusyError, Jobs
 
@@ -41,6 +41,6 @@ def test_remembered_replies_are_bounded(monkeypatch):
 
 def test_a_crash_is_reported_without_logging_the_prompt(caplog):
     prompt = "a private prompt"
-    with pytest.raises(ValueError, match="failed with KeyError"):
+    with pytest.raises(Refusal, match="failed with KeyError"):
         Jobs().result(lambda task, emit: {}[prompt])
     assert "KeyError" in caplog.text and prompt not in caplog.text

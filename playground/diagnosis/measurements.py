@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from playground.runs.document import Document, Track
+from playground.runs.document import Document, Lane
 from playground.runs.generation import finish_reason
 from playground.runs.model import Model
-from playground.runs.pins import END_OF_TEXT, STRUCTURE, class_tokens
-from playground.runs.playing import Task
+from playground.runs.plans import Task
+from playground.runs.token_classes import END_OF_TEXT, STRUCTURE, class_tokens
 from playground.sampling.chain import Trace
 from playground.sampling.loops import Loop
 from playground.sampling.vocabulary import Vocabulary
@@ -31,7 +31,7 @@ class Sample:
 @dataclass
 class Survey:
     vocabulary: Vocabulary
-    lane: Track
+    lane: Lane
     prompt: str
     prompt_length: int = 0
     samples: dict[int, Sample] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""One text's work for the engine. The engine knows no sampling rule: a lane brings its own callables."""
+"""One text's work for the engine. The engine knows no sampling rule: a strand brings its own callables."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -12,11 +12,11 @@ from playground.engine.guesser import Guesser
 Logits = NDArray[np.float32]
 
 
-class Lane:
+class Strand:
     """Shows `read` the logits that follow tokens[:position], for each of `positions` in turn.
 
     Meanwhile it adds up to `new_tokens` tokens, each chosen by `pick`, which returns None to stop.
-    Callables run on the scheduler's thread. Cancel `done` to free the lane.
+    Callables run on the scheduler's thread. Cancel `done` to free the strand.
     """
 
     def __init__(
@@ -36,6 +36,6 @@ class Lane:
         self.read, self.pick, self.progress = read, pick, progress
         self.new_tokens = new_tokens
         self.guesser = Guesser(self.tokens, list(earlier))
-        self.owner = owner or self  # lanes of one owner share one fair turn
+        self.owner = owner or self  # strands of one owner share one fair turn
         self.slots: list[int] = []
         self.done: Future[None] = Future()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground import limits
-from playground.formats.importing import import_preset
-from playground.formats.runtimes import RUNTIMES
-from playground.runs.comparison import key_label, value_text
+from playground.diagnosis.parting import key_label, value_text
+from playground.formats.presets.reading import import_preset
+from playground.formats.presets.runtimes import RUNTIMES
 from playground.runs.document import Document
 from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playground import limits
+from playground.refusal import Refusal
 
 Stages = tuple[str, ...]
 
@@ -159,5 +160,5 @@ RUNTIMES = {
 
 def runtime_named(name: object) -> Runtime:
     if not isinstance(name, str) or name.lower() not in RUNTIMES:
-        raise ValueError(f"runtime must be one of {', '.join(RUNTIMES)}, not {limits.brief(name)}.")
+        raise Refusal(f"runtime must be one of {', '.join(RUNTIMES)}, not {limits.brief(name)}.")
     return RUNTIMES[name.lower()]

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playground.formats.lessons import TEMPLATES, VALUE, Lesson, Scene, blamed_on
+from playground.lessons.card_values import LaneFacts, telling_step
+from playground.lessons.files import TEMPLATES, VALUE, Lesson, Scene, blamed_on
+from playground.lessons.glossary import with_terms
+from playground.refusal import Refusal
 from playground.runs.document import Document
-from playground.runs.facts import LaneFacts, telling_step
 from playground.runs.generation import Run, recorded_runs
 from playground.runs.model import Shelf, replay_tokens
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 from playground.viewer.feed import Event, document_for_page
-from playground.viewer.glossary import with_terms
 
 
 @dataclass
@@ -74,4 +75,4 @@ def _rendered(text: str, scenes: dict[str, Any]) -> str:
     try:
         return " ".join(TEMPLATES.from_string(text).render(scenes).split())
     except (TypeError, ArithmeticError, LookupError, AttributeError) as error:  # the teacher's expression failed
-        raise ValueError(str(error)) from None
+        raise Refusal(str(error)) from None

@@ -5,13 +5,15 @@ from difflib import get_close_matches
 from typing import Any, Literal
 
 from playground import limits
-from playground.formats import syntax
-from playground.formats.key_names import LACKING, OUR_KEY, SLOT_NAMES, SWITCHES, plain_name
-from playground.formats.presets import EXTRA_KEYS, Preset
-from playground.formats.recognition import Source, recognize
-from playground.formats.runtimes import Runtime, runtime_named
-from playground.formats.values import bias_by_text, listed, scalar, setting_value
-from playground.runs.comparison import value_text
+from playground.diagnosis.parting import value_text
+from playground.formats.presets import syntax
+from playground.formats.presets.files import EXTRA_KEYS, Preset
+from playground.formats.presets.key_names import LACKING, OUR_KEY, SLOT_NAMES, SWITCHES, plain_name
+from playground.formats.presets.recognition import Source, recognize
+from playground.formats.presets.runtimes import Runtime, runtime_named
+from playground.formats.presets.values import bias_by_text, listed, scalar, setting_value
+from playground.formats.text_files import check_size
+from playground.refusal import Refusal
 from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
 
 Status = Literal["applied", "neutral", "not supported"]
@@ -50,15 +52,15 @@ class Imported:
 def import_preset(text: str, runtime: str | None = None) -> Imported:
     """`runtime` overrides the one that the file's keys suggest. Only sampler settings are kept."""
     if not isinstance(text, str):
-        raise ValueError(f"text must be the preset's text, not a {type(text).__name__}.")
-    syntax.check_size(len(text[: limits.FILE_BYTES + 1].encode(errors="replace")))
+        raise Refusal(f"text must be the preset's text, not a {type(text).__name__}.")
+    check_size(len(text[: limits.FILE_BYTES + 1].encode(errors="replace")))
     if runtime is not None:
         runtime_named(runtime)
     source = recognize(syntax.parse(text))
     runtime = runtime.lower() if runtime else source.runtimes[0]
     known = OUR_KEY.keys() | LACKING.keys() | {*SWITCHES, "order"}
     if known.isdisjoint(source.values) and not source.may_set_nothing:
-        raise ValueError(f"No sampler setting, such as temperature or top_p, is in this (read as: {source.format}).")
+        raise Refusal(f"No sampler setting, such as temperature or top_p, is in this (read as: {source.format}).")
     imported = _Reading(source, runtime).result() if runtime else _own(source)
     imported.alternatives = [other for other in source.runtimes if other and other != runtime]
     imported.warnings[:0] = source.warnings
@@ -84,7 +86,7 @@ def _own(source: Source) -> Imported:
     if "order" in values:
         values["order"] = listed("order", values["order"])
     if not values:
-        raise ValueError("The preset is empty.")
+        raise Refusal("The preset is empty.")
     preset = Preset.from_dict(values, "Imported")
     changed = preset.settings.changes()
     keys = [
@@ -172,7 +174,7 @@ class _Reading:
             if not (runtime.clamps_penalty and key == "repetition_penalty"):
                 # A client that serves several runtimes sends each one's name; the runtime reads only its own.
                 if runtime.names[key] not in (name, self.spelled[key]):
-                    raise ValueError(f"{self.spelled[key]} and {name} are the same setting, with different values.")
+                    raise Refusal(f"{self.spelled[key]} and {name} are the same setting, with different values.")
                 if name != runtime.names[key]:
                     return
             else:
@@ -198,7 +200,7 @@ class _Reading:
     def _settle_greedy(self) -> None:
         asked = scalar(self.source.values.get("do_sample"))
         if asked is not None and not isinstance(asked, bool):
-            raise ValueError(f"do_sample must be true or false, not {limits.brief(asked)}.")
+            raise Refusal(f"do_sample must be true or false, not {limits.brief(asked)}.")
         default = self.runtime.do_sample
         greedy = default is not None and not (default if asked is None else asked)
         if asked is not None:

@@ -8,10 +8,10 @@ from statistics import fmean
 
 import numpy as np
 
-from playground.runs.comparison import value_text
+from playground.diagnosis.measurements import Survey
+from playground.diagnosis.parting import value_text
 from playground.runs.generation import finish_reason
-from playground.runs.pins import FUNCTION_WORDS, STRUCTURE, class_tokens
-from playground.runs.survey import Survey
+from playground.runs.token_classes import FUNCTION_WORDS, STRUCTURE, class_tokens
 from playground.runs.wording import Sentence, counted, joined, percent, say
 from playground.sampling.loops import Loop
 from playground.sampling.settings import WINDOWED, Stage

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from playground import limits
-from playground.runs.comparison import differing_keys, key_label, put_back, value_text
-from playground.runs.document import Document, Track
+from playground.diagnosis.parting import differing_keys, key_label, put_back, value_text
+from playground.refusal import Refusal
+from playground.runs.document import Document, Lane
 from playground.runs.generation import finish_reason, output_text
 from playground.runs.model import Model
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 from playground.runs.wording import Sentence, joined, say
 from playground.sampling.chain import Trace
 from playground.sampling.settings import SETTINGS, Settings
@@ -89,7 +90,7 @@ def repetition(tokens: Sequence[int]) -> float:
 
 
 def run_variants(
-    model: Model, document: Document, lane: Track, variants: list[tuple[str, Settings]], seeds: int, task: Task
+    model: Model, document: Document, lane: Lane, variants: list[tuple[str, Settings]], seeds: int, task: Task
 ) -> list[Variant]:
     dice = [(document.seed + offset) % (limits.SEED + 1) for offset in range(seeds)]
     runs = [(settings, seed) for _, settings in variants for seed in dice]
@@ -130,10 +131,10 @@ class Experiment:
             self.summary = joined(self.summary, say("Every seed gave the same text, so each figure is from one run."))
 
 
-def sweep(model: Model, document: Document, lane: Track, key: Any, span: Any, seeds: Any, task: Task) -> Experiment:
+def sweep(model: Model, document: Document, lane: Lane, key: Any, span: Any, seeds: Any, task: Task) -> Experiment:
     """`span` is the first value, the last, and how many values."""
     if not isinstance(key, str) or key not in SETTINGS or not SETTINGS[key].slider:
-        raise ValueError(f"{limits.brief(key)} is not a numeric setting.")
+        raise Refusal(f"{limits.brief(key)} is not a numeric setting.")
     declared = SETTINGS[key]
     first, last, count = limits.items("span", span, 3)
     limits.whole_number("The number of values", count, 2, 10_000)
@@ -148,11 +149,11 @@ def sweep(model: Model, document: Document, lane: Track, key: Any, span: Any, se
     return Experiment([*summary[:-1], summary[-1] + "."], variants)
 
 
-def blame(model: Model, document: Document, lane: Track, other: Track, task: Task, seeds: int = 6) -> Experiment:
+def blame(model: Model, document: Document, lane: Lane, other: Lane, task: Task, seeds: int = 6) -> Experiment:
     """Reruns a lane with each setting that differs from the other's put back alone. Largest clear effect first."""
     keys = differing_keys([lane.settings, other.settings])
     if not keys:
-        raise ValueError(f"{lane.name} and {other.name} have the same settings, so there is none to put back.")
+        raise Refusal(f"{lane.name} and {other.name} have the same settings, so there is none to put back.")
     trials = [(lane.name, lane.settings)]
     for key in keys:
         settings = put_back(lane.settings, key, other.settings)

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from playground.formats.syntax import parse_json
+from playground.formats.text_files import parse_json
 from playground.limits import brief
+from playground.refusal import Refusal
 from playground.sampling.settings import SETTINGS
 
 
@@ -23,10 +24,10 @@ def listed(name: str, value: Any, separators: str = r"[;,\n]") -> list[Any]:
         text = value.strip()
         try:
             value = parse_json(text if text.startswith("[") else f"[{text}]")
-        except ValueError:
+        except Refusal:
             value = [part.strip() for part in re.split(separators, text) if part.strip()] if separators else value
     if not isinstance(value, list):
-        raise ValueError(f"{name} must be a list, not {brief(value)}.")
+        raise Refusal(f"{name} must be a list, not {brief(value)}.")
     return value
 
 
@@ -41,7 +42,7 @@ def setting_value(name: str, key: str, value: Any) -> Any:
         return declared.checked(name, {text: scalar(amount) for text, amount in value.items()})
     value = scalar(value)
     if isinstance(value, str) and re.fullmatch(r"\s*-?\d+,\d+\s*", value):
-        raise ValueError(f"{name} is {brief(value)}. Write numbers with a decimal point and no commas.")
+        raise Refusal(f"{name} is {brief(value)}. Write numbers with a decimal point and no commas.")
     return value
 
 
@@ -60,7 +61,7 @@ def bias_by_text(value: Any) -> tuple[dict[str, float], bool]:
             case (int(), amount):
                 token = None
             case _:
-                raise ValueError("logit_bias must pair each token with a number.")
+                raise Refusal("logit_bias must pair each token with a number.")
         if token is None:
             has_ids = True
         else:

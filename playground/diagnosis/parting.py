@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from playground.runs.document import Document, Track
+from playground.runs.document import Document, Lane
 from playground.runs.model import Model
-from playground.runs.playing import Task
+from playground.runs.plans import Task
 from playground.runs.wording import Sentence, joined, say
 from playground.sampling.chain import Trace
 from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
@@ -77,7 +77,7 @@ def explain_parting(model: Model, document: Document, step: int, task: Task) -> 
     return joined(lead, _cause(first, second, traces[0], traces[1]))
 
 
-def _cause(first: Track, second: Track, one: Trace, two: Trace) -> Sentence:
+def _cause(first: Lane, second: Lane, one: Trace, two: Trace) -> Sentence:
     """Puts each differing setting back alone, on the same logits and dice, to see which turns the draw."""
     keys = differing_keys([first.settings, second.settings])
     # A stage's switch is a better answer than one of its details.

@@ -2,7 +2,7 @@
 
 from playground.runs.records import Row, Step
 from playground.runs.wording import Sentence, capitalized, counted, joined, percent, say
-from playground.sampling.charts import chart_plan
+from playground.sampling.chart_plan import chart_plan
 from playground.sampling.notes import logit_text
 from playground.sampling.settings import Settings
 from playground.sampling.vocabulary import Vocabulary

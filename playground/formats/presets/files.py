@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from playground import limits, paths
-from playground.formats.syntax import parse_json, read_text
-from playground.runs.document import Track
+from playground.formats.text_files import parse_json, read_text
+from playground.refusal import Refusal
+from playground.runs.document import Lane
 from playground.sampling.settings import Settings
 
 EXTRA_KEYS = ("name", "description", "unsupported")
@@ -23,15 +24,15 @@ class Preset:
     @classmethod
     def from_dict(cls, values: Any, name: str) -> "Preset":
         if not isinstance(values, dict):
-            raise ValueError("A preset must be a JSON object.")
+            raise Refusal("A preset must be a JSON object.")
         settings = Settings.from_dict({key: value for key, value in values.items() if key not in EXTRA_KEYS})
-        lane = Track(values.get("name") or name, settings, unsupported=values.get("unsupported") or [])
+        lane = Lane(values.get("name") or name, settings, unsupported=values.get("unsupported") or [])
         return cls(
             lane.name, settings, limits.text("description", values.get("description") or "", 1000), lane.unsupported
         )
 
-    def track(self) -> Track:
-        return Track(self.name, self.settings, unsupported=self.unsupported)
+    def lane(self) -> Lane:
+        return Lane(self.name, self.settings, unsupported=self.unsupported)
 
     def to_json(self) -> str:
         extras = {key: getattr(self, key) for key in EXTRA_KEYS if getattr(self, key)}
@@ -46,8 +47,8 @@ def preset_files() -> dict[str, Path]:
 def load_preset(slug: str) -> Preset:
     files = preset_files()
     if slug not in files:
-        raise ValueError(f"There is no preset {limits.brief(slug)}. The presets are: {', '.join(files)}.")
+        raise Refusal(f"There is no preset {limits.brief(slug)}. The presets are: {', '.join(files)}.")
     try:
         return Preset.from_dict(parse_json(read_text(files[slug])), slug[: limits.NAME_CHARACTERS])
-    except ValueError as error:
-        raise ValueError(f"{files[slug].name}: {error}") from None
+    except Refusal as error:
+        raise Refusal(f"{files[slug].name}: {error}") from None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playground.formats.runtimes import RUNTIMES
+from playground.formats.presets.runtimes import RUNTIMES
 from playground.sampling.settings import SETTINGS
 
 _MORE_NAMES = {

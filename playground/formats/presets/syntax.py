@@ -2,16 +2,16 @@
 
 import ast
 import configparser
-import json
 import re
 import shlex
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from playground import limits
+from playground.formats.text_files import parse_json
+from playground.refusal import Refusal
 
 _DEEPEST = 20
 _MOST_YAML_EVENTS = 20_000
@@ -22,39 +22,13 @@ class Parsed(NamedTuple):
     syntax: str  # "json", "yaml", "modelfile", "command" or "python"
 
 
-def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        check_size(len(data))
-        return data.decode(encoding)
-    except OSError as error:
-        raise ValueError(f"The file cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ValueError("The file is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def check_size(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise ValueError(f"The file is over the limit of {limits.FILE_BYTES / 1e6:g} MB.")
-
-
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text, strict=False)  # pasted requests often have raw line breaks inside strings
-    except json.JSONDecodeError as error:
-        raise ValueError(f"This is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).") from None
-    except RecursionError:
-        raise ValueError("The JSON is nested too deeply.") from None
-
-
 def parse(text: str) -> Parsed:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # What a copy from a chat or a web page brings along: code fences, comment lines, no-break spaces between values.
     text = re.sub(r"(?m)^[ \t]*(```|//).*", "", text)
     text = re.sub(r'("(?:[^"\\\n]|\\.)*+"?)|\u00a0', lambda found: found[1] or " ", text).strip()
     if not text:
-        raise ValueError("The preset is empty.")
+        raise Refusal("The preset is empty.")
 
     def has_line(pattern: str) -> bool:
         return bool(re.search(rf"^[ \t]*(?:{pattern})", text, re.MULTILINE))
@@ -86,7 +60,7 @@ def _words(text: str) -> list[str]:
     try:
         return shlex.split(re.sub(r"[\\^`][ \t]*\n", " ", text), comments=True)
     except ValueError as error:
-        raise ValueError(f"The command cannot be read: {str(error).lower()}.") from None
+        raise Refusal(f"The command cannot be read: {str(error).lower()}.") from None
 
 
 def _request_body(text: str) -> Any:
@@ -97,7 +71,7 @@ def _request_body(text: str) -> Any:
     for word in _words(text):
         if body := re.match(r"(?:-d|--[\w-]+=)?\s*(\{.*)", word, re.DOTALL):
             return parse_json(body[1])
-    raise ValueError("The curl command has no JSON body.")
+    raise Refusal("The curl command has no JSON body.")
 
 
 def _flags(text: str) -> dict[str, Any]:
@@ -122,9 +96,9 @@ def _ini(text: str) -> dict[str, Any]:
     try:
         parser.read_string("[*]\n" + limits.text("An INI file", text))
     except configparser.Error:
-        raise ValueError("This is not a valid INI file: each line must be a [section] or key = value.") from None
+        raise Refusal("This is not a valid INI file: each line must be a [section] or key = value.") from None
     if len(sections := parser.sections()) > 1:
-        raise ValueError(f"The INI file holds {len(sections)} presets. Keep [*] and the one section that you want.")
+        raise Refusal(f"The INI file holds {len(sections)} presets. Keep [*] and the one section that you want.")
     return dict(parser[sections[0] if sections else "*"])
 
 
@@ -132,7 +106,7 @@ def _python_keywords(text: str) -> dict[str, Any]:
     try:
         tree = ast.parse(limits.text("A Python snippet", text))
     except (SyntaxError, RecursionError, MemoryError):
-        raise ValueError("This is not valid Python.") from None
+        raise Refusal("This is not valid Python.") from None
     values = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.keyword) and node.arg:
@@ -151,9 +125,9 @@ def _yaml(text: str) -> Any:
         for count, event in enumerate(islice(yaml.parse(text, yaml.CSafeLoader), _MOST_YAML_EVENTS + 1)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if isinstance(event, yaml.AliasEvent) or depth > _DEEPEST or count == _MOST_YAML_EVENTS:
-                raise ValueError("The YAML has aliases, deep nesting or too many entries to be a preset.")
+                raise Refusal("The YAML has aliases, deep nesting or too many entries to be a preset.")
         return yaml.load(text, yaml.CBaseLoader)  # every value as text: no tag builds an object
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, UnicodeEncodeError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" (line {mark.line + 1})" if mark else ""
-        raise ValueError(f"This is not JSON, YAML, a Modelfile or a llama.cpp command{where}.") from None
+        raise Refusal(f"This is not JSON, YAML, a Modelfile or a llama.cpp command{where}.") from None

@@ -11,10 +11,11 @@ from jinja2 import StrictUndefined, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from playground import limits, paths
-from playground.formats.importing import behave_like
-from playground.formats.presets import load_preset
-from playground.formats.syntax import read_text
-from playground.runs.document import Document, Track
+from playground.formats.presets.files import load_preset
+from playground.formats.presets.reading import behave_like
+from playground.formats.text_files import read_text
+from playground.refusal import Refusal
+from playground.runs.document import Document, Lane
 from playground.runs.wording import percent
 from playground.sampling.settings import SETTINGS
 
@@ -73,7 +74,7 @@ def course() -> tuple[list[Lesson], list[str]]:
     for slug in lesson_files():
         try:
             lessons.append(load_lesson(slug))
-        except ValueError as error:
+        except Refusal as error:
             problems.append(str(error))
     return sorted(lessons, key=lambda lesson: lesson.number), problems
 
@@ -81,7 +82,7 @@ def course() -> tuple[list[Lesson], list[str]]:
 def load_lesson(slug: object) -> Lesson:
     files = lesson_files()
     if not isinstance(slug, str) or slug not in files:
-        raise ValueError(f"There is no lesson {limits.brief(slug)}. The lessons are: {', '.join(files)}.")
+        raise Refusal(f"There is no lesson {limits.brief(slug)}. The lessons are: {', '.join(files)}.")
     with blamed_on(f"{slug}.toml"):
         return read_lesson(read_text(files[slug]), slug, files[slug].parent)
 
@@ -90,8 +91,8 @@ def load_lesson(slug: object) -> Lesson:
 def blamed_on(place: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, TemplateError, RecursionError) as error:
-        raise ValueError(f"{place}: {error}") from None
+    except (Refusal, tomllib.TOMLDecodeError, TemplateError, RecursionError) as error:
+        raise Refusal(f"{place}: {error}") from None
 
 
 def read_lesson(text: str, slug: str, folder: Path) -> Lesson:
@@ -105,7 +106,7 @@ def read_lesson(text: str, slug: str, folder: Path) -> Lesson:
         with blamed_on(f"card {number}"):
             cards.append(_card(values, scenes, cards[-1].scene if cards else next(iter(scenes), "")))
     if not cards:
-        raise ValueError("cards is empty.")
+        raise Refusal("cards is empty.")
     return Lesson(
         slug,
         limits.text("title", data["title"], limits.NAME_CHARACTERS),
@@ -119,21 +120,19 @@ def read_lesson(text: str, slug: str, folder: Path) -> Lesson:
 
 def _table(values: Any, required: tuple[str, ...] = (), optional: tuple[str, ...] | None = None) -> dict[str, Any]:
     if not isinstance(values, dict):
-        raise ValueError(f"Expected a table, not {limits.brief(values)}.")
+        raise Refusal(f"Expected a table, not {limits.brief(values)}.")
     for key in values:
         if optional is not None and key not in required + optional:
-            raise ValueError(
-                f"{limits.brief(key)} is not a field here. The fields are: {', '.join(required + optional)}."
-            )
+            raise Refusal(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(required + optional)}.")
     for key in required:
         if key not in values:
-            raise ValueError(f"{key} is missing.")
+            raise Refusal(f"{key} is missing.")
     return dict(values)
 
 
 def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
     if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {limits.brief(value)}.")
+        raise Refusal(f"{name} must be one of {', '.join(choices)}, not {limits.brief(value)}.")
     return str(value)
 
 
@@ -149,7 +148,7 @@ def _scene(values: Any, folder: Path) -> Scene:
     values = _table(values, ("prompt",))
     step, writes = _step(values.pop("step", "first-change")), values.pop("writes", True)
     if not isinstance(writes, bool):
-        raise ValueError(f"writes must be true or false, not {limits.brief(writes)}.")
+        raise Refusal(f"writes must be true or false, not {limits.brief(writes)}.")
     lanes, replays = [], []
     for number, lane in enumerate(limits.items("lanes", values.get("lanes", [{}]), limits.LANES), 1):
         with blamed_on(f"lane {number}"):
@@ -157,12 +156,12 @@ def _scene(values: Any, folder: Path) -> Scene:
             lanes.append(_track(lane, number))
             replays.append(_replay(lane, folder))
     if not writes and not all(replays):
-        raise ValueError("writes is false, so every lane needs replay or replay_file.")
+        raise Refusal("writes is false, so every lane needs replay or replay_file.")
     return Scene(Document.from_dict(values | {"lanes": lanes}), replays, step, writes)
 
 
-def _track(lane: dict[str, Any], number: int) -> Track:
-    track = load_preset(limits.text("preset", lane["preset"])).track() if "preset" in lane else Track(f"Lane {number}")
+def _track(lane: dict[str, Any], number: int) -> Lane:
+    track = load_preset(limits.text("preset", lane["preset"])).lane() if "preset" in lane else Lane(f"Lane {number}")
     settings = track.settings.replace(**_table(lane.get("settings", {})))
     if "runtime" in lane:
         settings = behave_like(settings, lane["runtime"]).settings
@@ -175,7 +174,7 @@ def _replay(lane: dict[str, Any], folder: Path) -> str:
     name = limits.text("replay_file", lane["replay_file"], 200)
     with blamed_on(f"replay_file {name!r}"):
         if Path(name).name != name:
-            raise ValueError("It must be a file beside the lesson.")
+            raise Refusal("It must be a file beside the lesson.")
         return read_text(folder / name)
 
 

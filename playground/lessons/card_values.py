@@ -2,8 +2,9 @@
 
 from statistics import fmean
 
-from playground.runs.comparison import parting_step
-from playground.runs.experiments import repetition
+from playground.diagnosis.experiments import repetition
+from playground.diagnosis.parting import parting_step
+from playground.refusal import Refusal
 from playground.runs.generation import Run
 from playground.runs.records import Row, Step
 from playground.sampling.vocabulary import Vocabulary, visible
@@ -48,7 +49,7 @@ class StepFacts:
         for row in self.rows:
             if row.label == visible(text):
                 return row
-        raise ValueError(f"{text!r} has no row at step {self.number}.")
+        raise Refusal(f"{text!r} has no row at step {self.number}.")
 
 
 class LaneFacts:
@@ -64,7 +65,7 @@ class LaneFacts:
 
     def at(self, number: int) -> StepFacts:
         if not 1 <= number <= len(self._run.steps):
-            raise ValueError(f"There is no step {number}: the run has {len(self._run.steps)}.")
+            raise Refusal(f"There is no step {number}: the run has {len(self._run.steps)}.")
         return StepFacts(self._run.steps[number - 1], self._vocabulary)
 
     def count(self, text: str) -> int:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from playground.formats.key_names import SLOT_LETTERS, plain_name
-from playground.formats.presets import EXTRA_KEYS
-from playground.formats.runtimes import RUNTIMES
-from playground.formats.syntax import Parsed, parse_json
+from playground.formats.presets.files import EXTRA_KEYS
+from playground.formats.presets.key_names import SLOT_LETTERS, plain_name
+from playground.formats.presets.runtimes import RUNTIMES
+from playground.formats.presets.syntax import Parsed
+from playground.formats.text_files import parse_json
+from playground.refusal import Refusal
 from playground.sampling.settings import SETTINGS
 
 # Keys that only this product's files have.
@@ -37,7 +39,7 @@ def recognize(parsed: Parsed) -> Source:
         data = data[0]
     if not isinstance(data, dict):
         holds = f"a list of {len(data)} entries" if isinstance(data, list) else "no keys and values"
-        raise ValueError(f"This holds {holds}, not one preset.")
+        raise Refusal(f"This holds {holds}, not one preset.")
     values = _flat(data)
 
     if parsed.syntax == "modelfile":
@@ -85,9 +87,7 @@ def _by_keys(values: dict[str, Any], syntax: str) -> Source:
     request = has("messages prompt model")
     served = ("vllm", "llama.cpp") if has("top_k min_p repetition_penalty") else ("openai", "vllm", "llama.cpp")
     if has("phrase_rep_pen tail_free_sampling"):
-        raise ValueError(
-            "This is a NovelAI preset. Its penalties are on another scale, so its numbers do not carry over."
-        )
+        raise Refusal("This is a NovelAI preset. Its penalties are on another scale, so its numbers do not carry over.")
     if has("openai_max_context prompts prompt_order"):
         return Source("SillyTavern chat completion preset", values, ("openai", "vllm", "llama.cpp"))
     if has("rep_pen rep_pen_range") and has("typical_p freq_pen") and not has("temperature"):

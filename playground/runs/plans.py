@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.engine.lane import Lane, Logits
+from playground.engine.strand import Logits, Strand
+from playground.refusal import Refusal
 from playground.runs.model import Model
 from playground.sampling.chain import Trace, token_ids
 from playground.sampling.distribution import Distribution
@@ -37,7 +38,7 @@ class Plan:
                 if output == len(self.given)
                 else "Shorten the prompt or lower the length (max_tokens)"
             )
-            raise ValueError(
+            raise Refusal(
                 f"The prompt ({prompt:,} tokens) plus the output ({output:,}) passes "
                 f"the limit of {model.context:,} tokens. {fix}."
             )
@@ -48,37 +49,37 @@ class Task:
 
     def __init__(self, progress: Callable[[str, int, int], None] = lambda what, done, total: None) -> None:
         self.progress = progress
-        self._lanes: list[Lane] = []
+        self._strands: list[Strand] = []
         self._cancelled = False
 
     def play(self, model: Model, plans: Sequence[Plan]) -> list[list[int]]:
         """Each plan's whole output. Raises CancelledError after `cancel`."""
         for plan in plans:
             plan.check(model)
-        lanes, outputs = zip(*(self._lane(model, plan) for plan in plans), strict=True)
-        self._lanes = list(lanes)
+        strands, outputs = zip(*(self._strand(model, plan) for plan in plans), strict=True)
+        self._strands = list(strands)
         try:
             if self._cancelled:
                 raise CancelledError
-            model.submit(self._lanes)
-            # One lane's failure is raised only once the others have finished.
-            for error in [lane.done.exception() for lane in lanes]:
+            model.submit(self._strands)
+            # One strand's failure is raised only once the others have finished.
+            for error in [strand.done.exception() for strand in strands]:
                 if error:
                     raise error
         finally:
-            self._free_lanes()
+            self._free_strands()
         return list(outputs)
 
     def cancel(self) -> None:
         self._cancelled = True
-        self._free_lanes()
+        self._free_strands()
 
-    def _free_lanes(self) -> None:
-        lanes, self._lanes = self._lanes, []
-        for lane in lanes:
-            lane.done.cancel()
+    def _free_strands(self) -> None:
+        strands, self._strands = self._strands, []
+        for strand in strands:
+            strand.done.cancel()
 
-    def _lane(self, model: Model, plan: Plan) -> tuple[Lane, list[int]]:
+    def _strand(self, model: Model, plan: Plan) -> tuple[Strand, list[int]]:
         vocabulary, start, output = model.vocabulary, len(plan.prompt_ids), list(plan.given)
         stopped = bool(output) and output[-1] in vocabulary.stops
         new_tokens = 0 if stopped else max(0, plan.until - len(output))
@@ -94,7 +95,7 @@ class Task:
             plan.watch(trace, trace.token)
             return None if trace.token in vocabulary.stops else trace.token
 
-        lane = Lane(
+        strand = Strand(
             [*plan.prompt_ids, *output],
             positions=(start + step for step in plan.read),
             read=lambda position, logits: plan.watch(trace_at(position, logits), int(ids[position])),
@@ -104,4 +105,4 @@ class Task:
             progress=lambda done, total: self.progress("Reading the text", done, total),
             owner=self,
         )
-        return lane, output
+        return strand, output
