@@ -8,7 +8,7 @@ from playground.refusal import Refusal
 if TYPE_CHECKING:
     from playground.formats.presets.reading import import_preset
     from playground.runs.generation import generate
-    from playground.runs.model import load_model
+    from playground.runs.local_models import load_model
     from playground.sampling.chain import apply_chain
     from playground.sampling.settings import Settings
 
@@ -20,7 +20,7 @@ _MODULES = {
     "apply_chain": "sampling.chain",
     "generate": "runs.generation",
     "import_preset": "formats.presets.reading",
-    "load_model": "runs.model",
+    "load_model": "runs.local_models",
 }
 
 

@@ -12,7 +12,7 @@ from playground.refusal import Refusal
 
 if TYPE_CHECKING:
     from playground.formats.presets.reading import Imported
-    from playground.runs.document import Document
+    from playground.runs.document import Document, Lane
     from playground.runs.plans import Task
 
 
@@ -89,24 +89,23 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    from playground.runs.model import Shelf
+    from playground.runs.local_models import LocalShelf
     from playground.ui.page import serve
 
-    serve(Shelf(options.model or list(REVISIONS), options.device), server_name=options.host, server_port=options.port)
+    serve(
+        LocalShelf(options.model or list(REVISIONS), options.device), server_name=options.host, server_port=options.port
+    )
 
 
 def _run(options: argparse.Namespace) -> None:
     from playground import limits
-    from playground.formats.terminal import runs_table
-    from playground.runs.document import Document
+    from playground.formats.run_summary import runs_table
     from playground.runs.generation import generate
-    from playground.runs.model import load_model
+    from playground.runs.local_models import load_model
 
     lanes = [_preset(name).preset.lane() for name in options.preset or ["off"]]
     limits.run_count("one for each preset", len(lanes))
-    Document(
-        options.prompt, system=options.system, seed=options.seed, max_tokens=options.max_tokens
-    )  # refuses before the load
+    _run_document(options, lanes[:1])  # refuses before the load
     model = load_model((options.model or list(REVISIONS))[0], options.device)
     settings = [lane.settings for lane in lanes]
     runs = generate(
@@ -123,44 +122,44 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    from playground.runs.plans import wait_for
+
+    wait_for(_write_export(options))
+
+
+async def _write_export(options: argparse.Namespace) -> None:
+    from playground.actions.call import Call
+    from playground.formats.links import from_fragment
     from playground.lessons.files import load_lesson
     from playground.publish import recorded
-    from playground.runs.model import Shelf
+    from playground.runs.local_models import LocalShelf
 
-    shelf, task, output = Shelf([*(options.model or []), *REVISIONS], options.device), _task(), options.output
+    shelf, output = LocalShelf([*(options.model or []), *REVISIONS], options.device), options.output
+    call = Call(shelf, _task(), emit=lambda event: None)
     if options.course:
-        for path in recorded.write_course(output, shelf, task):
-            print(path, flush=True)
+        await recorded.write_course(output, call, lambda path: print(path, flush=True))
         return
-    kinds = ("html",) if options.lesson else recorded.KINDS
-    if output.suffix[1:] not in kinds:
+    kind, kinds = output.suffix[1:], ("html",) if options.lesson else recorded.KINDS
+    if kind not in kinds:
         raise Refusal(f"--output must end in .{' or .'.join(kinds)}.")
     output.parent.mkdir(parents=True, exist_ok=True)
     if options.lesson:
-        text = recorded.lesson_page(load_lesson(options.lesson), shelf, task)
+        text = await recorded.lesson_page(load_lesson(options.lesson), call)
+    elif options.link:
+        text = await recorded.run_file(kind, from_fragment(options.link.strip().rpartition("#")[2]), call)
     else:
-        document = _document(options)
-        if not options.link:
-            model = shelf.get()
-            for lane, tokens in zip(
-                document.lanes,
-                task.play(model, [document.fresh_plan(model, lane) for lane in document.lanes]),
-                strict=True,
-            ):
-                lane.tokens = tokens
-        text = recorded.run_file(output.suffix[1:], document, shelf, task)
+        document = _run_document(options, [_preset(name).preset.lane() for name in options.preset or ["off"]])
+        await document.write(shelf.get(), call.task)
+        text = await recorded.run_file(kind, document, call)
     output.write_bytes(text.encode())
     print(output)
 
 
-def _document(options: argparse.Namespace) -> "Document":
-    from playground.formats.links import from_fragment
+def _run_document(options: argparse.Namespace, lanes: "list[Lane]") -> "Document":
     from playground.runs.document import Document
 
-    if options.link:
-        return from_fragment(options.link.strip().rpartition("#")[2])
-    lanes = [_preset(name).preset.lane() for name in options.preset or ["off"]]
-    return Document(options.prompt, lanes, "", options.chat, options.system, options.seed, options.max_tokens)
+    fields = {name: vars(options)[name] for name in ("prompt", "chat", "system", "seed", "max_tokens")}
+    return Document.from_dict(fields | {"lanes": lanes})
 
 
 def _import(options: argparse.Namespace) -> None:

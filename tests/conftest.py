@@ -1,12 +1,31 @@
 import pytest
 
-from playground.runs.model import Shelf
+from playground.runs.local_models import LocalShelf
 from tests.support import Server, chromium
+
+SLOW_FIXTURES = {"shelf", "server", "browser"}
+# Importing torch, transformers or Gradio alone takes seconds.
+SLOW_TO_IMPORT = {"browser", "engine", "publish", "test_generation.py", "test_server.py", "test_transformers.py"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out whatever needs a model, a server or a browser")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and collection_path.name in SLOW_TO_IMPORT) or None
+
+
+def pytest_collection_modifyitems(items, config):
+    if config.getoption("--quick"):
+        slow = [item for item in items if SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
 
 
 @pytest.fixture(scope="session")
 def shelf():
-    return Shelf()
+    return LocalShelf()
 
 
 @pytest.fixture(scope="session")

@@ -37,6 +37,7 @@ def test_run_prints_what_python_gives(model):
         )
 
 
+@pytest.mark.slow
 def test_run_prints_a_table_by_default(capsys):
     main(["run", "--preset", "greedy", "--preset", "ctrl", "--prompt", CAT, "--no-chat", "--max-tokens", "9"])
     printed = capsys.readouterr().out
@@ -50,7 +51,9 @@ def test_run_prints_a_table_by_default(capsys):
         (["run", "--preset", "nope", "--prompt", "Hi"], "There is no preset 'nope'"),
         (["run", "--prompt", " "], "prompt is empty"),
         (["run", "--prompt", "Hi", "--max-tokens", "0"], "max_tokens"),
-        (["run", "--prompt", "Hi", "--model", str(ROOT / "docs")], "could not be loaded"),
+        pytest.param(
+            ["run", "--prompt", "Hi", "--model", str(ROOT / "docs")], "could not be loaded", marks=pytest.mark.slow
+        ),
         (["export", "--prompt", "Hi", "-o", "run.pdf"], "must end in"),
         (["import", "missing.json"], "missing.json: The file cannot be read"),
         (["deploy", "no-owner"], "OWNER/NAME"),
@@ -82,6 +85,7 @@ def test_exported_tokens_stay_text_in_a_spreadsheet(model, tmp_path):
     [
         ("from playground import *; apply_chain([1], [], [], Settings()); import_preset('top_k: 1')", "torch"),
         ("import playground.cli", "numpy"),
+        ("import playground.formats.terminal", "pydantic"),
     ],
 )
 def test_light_work_makes_no_heavy_import(code, unwanted):

@@ -8,7 +8,7 @@ import pytest
 from playground import limits
 from playground.formats.presets.runtimes import RUNTIMES
 from playground.lessons.files import course
-from playground.sampling.settings import SETTINGS
+from playground.sampling.settings import SETTINGS, STAGE_OF
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +20,7 @@ def page(name):
 
 def settings_table():
     rows = [
-        f"| {own.stage or ''} | `{key}` | `{json.dumps(own.default)}` | {own.allowed} | {own.help} |"
+        f"| {STAGE_OF[key].name if key in STAGE_OF else ''} | `{key}` | `{json.dumps(own.default)}` | {own.allowed} | {own.help} |"
         for key, own in SETTINGS.items()
     ]
     return "\n".join(["| Stage | Key | Default | Accepts | What it does |", "|---|---|---|---|---|", *rows])
@@ -45,6 +45,7 @@ def test_links_lead_somewhere(path):
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_python_example_runs(capsys):
     exec(re.search(r"```python\n(.*?)```", page("python.md"), re.DOTALL)[1], {})
     assert "length" in capsys.readouterr().out

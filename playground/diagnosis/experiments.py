@@ -1,175 +1,179 @@
-"""Many runs at once: sweeping one setting, and finding which setting made two lanes differ."""
+"""Two experiments: sweeping one setting, and finding which setting made two lanes differ."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean, stdev
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from playground import limits
-from playground.diagnosis.parting import differing_keys, key_label, put_back, value_text
+from playground.diagnosis.differences import differing_keys, feels_change, put_back
+from playground.diagnosis.trials import Variant, run_variants
+from playground.diagnosis.verdicts import Verdict, judge
 from playground.refusal import Refusal
 from playground.runs.document import Document, Lane
-from playground.runs.generation import finish_reason, output_text
 from playground.runs.model import Model
 from playground.runs.plans import Task
-from playground.runs.wording import Sentence, joined, say
-from playground.sampling.chain import Trace
-from playground.sampling.settings import SETTINGS, Settings
+from playground.runs.wording import Claim, Sentence, bold, listed, say
+from playground.sampling.number_text import counted
+from playground.sampling.settings import SETTINGS, key_label
+from playground.sampling.vocabulary import Vocabulary
 
-# Each measure's unit, and the least change in it that a reader would notice.
-MEASURES = {"repetition": ("points", 5.0), "damage": ("bits", 0.25), "length": ("tokens", 10.0)}
-# Student's t at 97.5%, by degrees of freedom; the last serves for all beyond.
-_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23)
-_PHRASE = 4
-
-
-@dataclass
-class Outcome:
-    seed: int
-    repetition: float  # percent of the text's four-token phrases that it had already used
-    damage: float  # mean surprise of the unpenalized model, in bits a token
-    length: int
-    finish_reason: str
-    text: str
-    tokens: list[int]
-
-
-@dataclass
-class Variant:
-    label: str
-    settings: Settings
-    outcomes: list[Outcome]
-
-    def mean(self, measure: str) -> float:
-        return fmean(float(getattr(outcome, measure)) for outcome in self.outcomes)
-
-
-@dataclass
-class Difference:
-    """The mean change in a measure between runs on the same seeds, and its 95% margin."""
-
-    mean: float
-    margin: float
-    size: float  # in multiples of the least noticeable change
-
-    @property
-    def clear(self) -> bool:
-        return abs(self.mean) > self.margin and self.size >= 1
-
-
-def differences(base: Variant, other: Variant) -> dict[str, Difference]:
-    result = {}
-    for measure, (_, noticeable) in MEASURES.items():
-        changes = [
-            getattr(b, measure) - getattr(a, measure) for a, b in zip(base.outcomes, other.outcomes, strict=True)
-        ]
-        count = len(changes)
-        margin = _T[min(count - 2, len(_T) - 1)] * stdev(changes) / math.sqrt(count) if count > 1 else math.inf
-        result[measure] = Difference(fmean(changes), margin, abs(fmean(changes)) / noticeable)
-    return result
-
-
-def verdict(base: Variant, other: Variant) -> Sentence:
-    clear = [
-        f"{measure} {change.mean:+.1f} ± {change.margin:.1f} {MEASURES[measure][0]}".replace("-", "−")
-        for measure, change in differences(base, other).items()
-        if change.clear
-    ]
-    if clear:
-        return say(", ".join(["{}"] * len(clear)), *clear)
-    same = all(a.tokens == b.tokens for a, b in zip(base.outcomes, other.outcomes, strict=True))
-    return say("no clear difference" + (" (the very same text)" if same else ""))
-
-
-def repetition(tokens: Sequence[int]) -> float:
-    phrases = list(zip(*(tokens[offset:] for offset in range(_PHRASE)), strict=False))
-    return 100 * (1 - len(set(phrases)) / len(phrases)) if phrases else 0.0
-
-
-def run_variants(
-    model: Model, document: Document, lane: Lane, variants: list[tuple[str, Settings]], seeds: int, task: Task
-) -> list[Variant]:
-    dice = [(document.seed + offset) % (limits.SEED + 1) for offset in range(seeds)]
-    runs = [(settings, seed) for _, settings in variants for seed in dice]
-    surprises: list[list[float]] = [[] for _ in runs]
-    written = 0
-
-    def watch(own: list[float], trace: Trace, token: int) -> None:
-        nonlocal written
-        raw = trace.raw
-        own.append((math.log(raw.total) + float(raw.peak - raw.logits[token])) / math.log(2))
-        written += 1 + (document.max_tokens - len(own)) * (token in model.vocabulary.stops)
-        task.progress(f"Writing {len(runs)} runs", written, len(runs) * document.max_tokens)
-
-    plans = [
-        document.fresh_plan(
-            model, lane, settings=settings, seed=seed, watch=lambda trace, token, own=own: watch(own, trace, token)
-        )
-        for (settings, seed), own in zip(runs, surprises, strict=True)
-    ]
-    vocabulary, outcomes = model.vocabulary, []
-    for plan, tokens, own in zip(plans, task.play(model, plans), surprises, strict=True):
-        new = tokens[lane.start :]
-        reason, text = finish_reason(vocabulary, new), output_text(vocabulary, new)
-        outcomes.append(Outcome(plan.seed, repetition(new), fmean(own or [0]), len(new), reason, text, new))
-    return [
-        Variant(label, settings, outcomes[at * seeds : (at + 1) * seeds])
-        for at, (label, settings) in enumerate(variants)
-    ]
+BLAME_SEEDS = 6
 
 
 @dataclass
 class Experiment:
-    summary: Sentence
+    claims: list[Claim]
     variants: list[Variant]  # the first is what the others are judged against
-
-    def __post_init__(self) -> None:
-        if all(outcome.tokens == own.outcomes[0].tokens for own in self.variants for outcome in own.outcomes):
-            self.summary = joined(self.summary, say("Every seed gave the same text, so each figure is from one run."))
+    length: int  # the most that a run could write
 
 
-def sweep(model: Model, document: Document, lane: Lane, key: Any, span: Any, seeds: Any, task: Task) -> Experiment:
-    """`span` is the first value, the last, and how many values."""
-    if not isinstance(key, str) or key not in SETTINGS or not SETTINGS[key].slider:
-        raise Refusal(f"{limits.brief(key)} is not a numeric setting.")
-    declared = SETTINGS[key]
-    first, last, count = limits.items("span", span, 3)
-    limits.whole_number("The number of values", count, 2, 10_000)
-    limits.whole_number("The number of seeds", seeds, 1, 10_000)
-    limits.run_count(f"{count} values times {seeds} seeds", count * seeds)
-    spread = np.linspace(declared.checked(key, first), declared.checked(key, last), count)
-    values = dict.fromkeys(spread.round(0 if isinstance(declared.default, int) else 4).tolist())
-    settings = [lane.settings.replace(**{key: value}) for value in values]
-    variants = run_variants(model, document, lane, [(value_text(own, key), own) for own in settings], seeds, task)
-    lead = say("{} from {} to {}:", declared.label, variants[0].label, variants[-1].label)
-    summary = joined(lead, verdict(variants[0], variants[-1]))
-    return Experiment([*summary[:-1], summary[-1] + "."], variants)
+Interim = Callable[[Experiment], None]
 
 
-def blame(model: Model, document: Document, lane: Lane, other: Lane, task: Task, seeds: int = 6) -> Experiment:
-    """Reruns a lane with each setting that differs from the other's put back alone. Largest clear effect first."""
-    keys = differing_keys([lane.settings, other.settings])
-    if not keys:
-        raise Refusal(f"{lane.name} and {other.name} have the same settings, so there is none to put back.")
-    trials = [(lane.name, lane.settings)]
-    for key in keys:
-        settings = put_back(lane.settings, key, other.settings)
-        trials.append((f"{key_label(key)}: {value_text(lane.settings, key)} → {value_text(settings, key)}", settings))
-    seeds = min(seeds, limits.RUNS // len(trials))
-    base, *variants = run_variants(model, document, lane, trials, seeds, task)
+@dataclass
+class EndToEnd:
+    key: str
+    first: str
+    last: str
+    verdict: Verdict
 
-    def effect(variant: Variant) -> tuple[float, float]:
-        changes = differences(base, variant).values()
-        return sum(change.size for change in changes if change.clear), sum(change.size for change in changes)
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        lead = say(bold(key_label(self.key)), " from ", bold(self.first), " to ", bold(self.last), ": ")
+        return say(lead, self.verdict.sentence(vocabulary), ".")
 
-    variants.sort(key=effect, reverse=True)
-    if effect(variants[0])[0]:
-        summary = say(
-            f"Over {seeds} seeds, the change that matters most to {{}} is {{}}.", lane.name, variants[0].label
+
+@dataclass
+class MattersMost:
+    lane: str
+    change: str | None  # None if no change made a clear difference
+    seeds: int
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        over = f"Over {counted(self.seeds, 'seed')}, "
+        if self.change is None:
+            return say(f"{over}no one change makes a clear difference to ", bold(self.lane), ".")
+        return say(f"{over}the change that matters most to ", bold(self.lane), " is ", bold(self.change), ".")
+
+
+@dataclass
+class NotFelt:
+    """These keys differ, but this lane writes the same text with either lane's value."""
+
+    keys: list[str]
+    lane: str
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        names = listed([key_label(key) for key in self.keys])
+        return say(f"Not tried: {names}, since ", bold(self.lane), " writes the same text with either lane's value.")
+
+
+@dataclass
+class ReplaysDiffer:
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("The two lanes also follow different replayed texts, which this does not test.")
+
+
+@dataclass
+class SeedsAgree:
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("Every seed gave the same text, so each figure is from one run.")
+
+
+@dataclass
+class MayBeTooShort:
+    longest: int
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say(
+            f"These texts have at most {counted(self.longest, 'new token')}. "
+            "That cannot tell what happens in a longer one, where penalties have more to count."
         )
-    else:
-        summary = say(f"Over {seeds} seeds, no one setting makes a clear difference to {{}}.", lane.name)
-    return Experiment(summary, [base, *variants])
+
+
+async def sweep(
+    model: Model,
+    document: Document,
+    lane: Lane,
+    key: str,
+    span: tuple[float, float, int],
+    seeds: int,
+    task: Task,
+    interim: Interim = lambda experiment: None,
+) -> Experiment:
+    """`span` is the first value, the last, and how many values."""
+    if key not in SETTINGS or not SETTINGS[key].slider:
+        raise Refusal(f"{limits.brief(key)} is not a numeric setting.")
+    setting, (first, last, count) = SETTINGS[key], span
+    limits.run_count(f"{count} values times {seeds} seeds", count * seeds)
+    spread = np.linspace(setting.checked(first), setting.checked(last), count)
+    values = dict.fromkeys(spread.round(0 if isinstance(setting.default, int) else 4).tolist())
+    if len(values) < 2:
+        raise Refusal("A sweep needs two different values. Change where it starts or ends.")
+    lanes = [replace(lane, settings=lane.settings.replace(**{key: value})) for value in values]
+
+    def conclude(variants: list[Variant], length: int) -> Experiment:
+        verdict = judge(variants[0], variants[-1])
+        claim = EndToEnd(key, variants[0].label, variants[-1].label, verdict)
+        return Experiment([claim, *_caveats(variants, bool(verdict.clear))], variants, length)
+
+    trials = [Variant(own.settings.text(key), own) for own in lanes]
+    variants = await run_variants(model, document, trials, seeds, task, lambda *so_far: interim(conclude(*so_far)))
+    return conclude(variants, document.max_tokens)
+
+
+async def blame(
+    model: Model, document: Document, lane: Lane, other: Lane, task: Task, interim: Interim = lambda experiment: None
+) -> Experiment:
+    """Reruns a lane with each difference from the other put back alone. Largest clear effect first."""
+    trials, left_out = _differences_to_try(document, lane, other)
+    if not trials:
+        raise Refusal(f"{lane.name} and {other.name} differ in no setting or prompt that could change their texts.")
+
+    def conclude(variants: list[Variant], length: int) -> Experiment:
+        base, *others = variants
+
+        def effect(variant: Variant) -> tuple[float, float]:
+            verdict = judge(base, variant)
+            return sum(own.size for own in verdict.clear), sum(own.size for own in verdict.differences)
+
+        others.sort(key=effect, reverse=True)
+        clear = bool(judge(base, others[0]).clear)
+        claim = MattersMost(lane.name, others[0].label if clear else None, len(base.outcomes))
+        return Experiment([claim, *left_out, *_caveats(variants, clear)], [base, *others], length)
+
+    trials.insert(0, Variant(lane.name, lane))
+    seeds = min(BLAME_SEEDS, limits.RUNS // len(trials))
+    variants = await run_variants(model, document, trials, seeds, task, lambda *so_far: interim(conclude(*so_far)))
+    return conclude(variants, document.max_tokens)
+
+
+def _differences_to_try(document: Document, lane: Lane, other: Lane) -> tuple[list[Variant], list[Claim]]:
+    """A value that one lane cannot feel is no real difference, however much the other lane feels the change."""
+    keys = differing_keys([lane.settings, other.settings])
+    left_out: list[Claim] = []
+    for own, opposite in ((other, lane), (lane, other)):
+        if unfelt := [key for key in keys if not feels_change(own.settings, key, opposite.settings)]:
+            left_out.append(NotFelt(unfelt, own.name))
+            keys = [key for key in keys if key not in unfelt]
+    if lane.tokens[: lane.start] != other.tokens[: other.start]:
+        left_out.append(ReplaysDiffer())
+
+    trials = []
+    for key in keys:
+        settings = put_back(lane.settings, [key], other.settings)
+        label = f"{key_label(key)}: {lane.settings.text(key)} → {settings.text(key)}"
+        trials.append(Variant(label, replace(lane, settings=settings)))
+    if document.prompt_of(lane) != document.prompt_of(other):
+        trials.append(Variant(f"Prompt: that of {other.name}", replace(lane, prompt=document.prompt_of(other))))
+    return trials, left_out
+
+
+def _caveats(variants: list[Variant], clear: bool) -> list[Claim]:
+    caveats: list[Claim] = []
+    one_text_each = all(outcome.tokens == own.outcomes[0].tokens for own in variants for outcome in own.outcomes)
+    if len(variants[0].outcomes) > 1 and one_text_each:
+        caveats.append(SeedsAgree())
+    if not clear and any(variant.lane.settings.penalties for variant in variants):
+        caveats.append(MayBeTooShort(max(outcome.length for own in variants for outcome in own.outcomes)))
+    return caveats

@@ -1,18 +1,46 @@
-"""Measurements over a whole run and its control, for findings to judge."""
+"""Measurements over a lane's whole text and its control, for findings to judge."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.runs.document import Document, Lane
 from playground.runs.generation import finish_reason
 from playground.runs.model import Model
 from playground.runs.plans import Task
-from playground.runs.token_classes import END_OF_TEXT, STRUCTURE, class_tokens
+from playground.runs.token_classes import CLASSES, class_tokens
 from playground.sampling.chain import Trace
 from playground.sampling.loops import Loop
-from playground.sampling.vocabulary import Vocabulary
+from playground.sampling.stage import Situation, Stage
+
+# Less probability than this, moved inside a class at one step, is not worth an example.
+_LEAST_SHIFT = 0.01
+
+
+class Mover(NamedTuple):
+    token: int
+    raw: float
+    penalized: float
+
+
+class Shift(NamedTuple):
+    """At one step, the token of a class that penalties took most from, and the one that gained most."""
+
+    loser: Mover
+    gainer: Mover
+
+
+class ClassMasses(NamedTuple):
+    """Probability, summed over each class's tokens. Each field has an entry for each of CLASSES."""
+
+    raw: NDArray[np.float64]
+    penalized: NDArray[np.float64]
+    unpenalized: NDArray[np.float64]  # the penalized chart, with penalties off
+    kept: NDArray[np.float64]  # token by token, the smaller of those two
 
 
 @dataclass(slots=True)
@@ -23,32 +51,39 @@ class Sample:
     loop: Loop | None
     draw: int
     control: int
-    chance: float  # of the token that stands in the text, after every stage
-    stop: tuple[float, float]  # the chance of stopping, without and with penalties
-    classes: list[tuple[float, float]]  # each class's probability without penalties, and what its tokens keep of it
+    chance: float | None  # of the token that stands in the text, after every stage; None if it is cut
+    classes: ClassMasses
+    shifts: dict[str, Shift]
+    situation: Situation
 
 
 @dataclass
-class Survey:
-    vocabulary: Vocabulary
-    lane: Lane
-    prompt: str
-    prompt_length: int = 0
-    samples: dict[int, Sample] = field(default_factory=dict)
-    acted: set[str] = field(default_factory=set)  # the stages that changed anything
-    control: list[int] | None = None  # the output with penalties off; None if all of the text is replayed
-    control_loops: bool = False
+class Activity:
+    """What one stage did over a whole text."""
 
-    def __post_init__(self) -> None:
+    acted: bool = False
+    awake: bool = False  # the loop gate let it run at some step
+    skipped: bool = False
+    aimed: bool = False  # its rule named some token
+    aimed_at_a_survivor: bool = False
+
+
+class Measurements:
+    def __init__(self, model: Model, document: Document, lane: Lane) -> None:
+        self.vocabulary, self.document, self.lane = model.vocabulary, document, lane
+        self.prompt_ids = document.plan(model, lane).prompt_ids
+        self.room = model.context - len(self.prompt_ids)
+        self.samples: list[Sample] = []
+        self.activity: dict[Stage, Activity] = {stage: Activity() for stage in lane.settings.active}
+        self.control: list[int] | None = None  # the output with penalties off; None if all of the text is replayed
+        self.control_loops: list[Loop | None] = []  # at each of its new steps
         # By token: how many times it is expected in this text without penalties, and how they change that.
         self.expected, self.change = np.zeros((2, len(self.vocabulary)), np.float32)
-        self.largest: dict[int, tuple[float, int]] = {}  # token -> its largest change in one step, and that step
-        self._classes = [class_tokens(self.vocabulary, name) for name in STRUCTURE]
-        self._stops = class_tokens(self.vocabulary, END_OF_TEXT)
+        self._largest: dict[int, tuple[float, int]] = {}  # token -> its largest change in one step, and that step
 
-    @property
-    def steps(self) -> list[Sample]:
-        return [self.samples[index] for index in range(len(self.samples))]
+        members = [class_tokens(self.vocabulary, name) for name in CLASSES]
+        self._members = np.concatenate(members)
+        self._class_of_member = np.repeat(np.arange(len(CLASSES)), list(map(len, members)))
 
     @property
     def stopped(self) -> bool:
@@ -56,55 +91,93 @@ class Survey:
 
     @property
     def all_drawn(self) -> bool:
-        return all(sample.draw == token for sample, token in zip(self.steps, self.lane.tokens, strict=True))
+        return all(sample.draw == token for sample, token in zip(self.samples, self.lane.tokens, strict=True))
+
+    @cached_property
+    def _masses(self) -> NDArray[np.float64]:
+        return np.array([sample.classes for sample in self.samples])
+
+    def masses_of(self, name: str) -> ClassMasses:
+        """One class's probability, with an entry for each step."""
+        return ClassMasses(*self._masses[:, :, CLASSES.index(name)].T)
+
+    def step_of(self, token: int) -> int | None:
+        """Where penalties changed this token most."""
+        return self._largest[token][1] if token in self._largest else None
 
     def watch(self, trace: Trace, token: int) -> None:
-        before, after, step = trace.unpenalized.probs, trace.chart("penalized").probs, trace.history.step
+        self._add_up_tokens(trace)
+        self._note_activity(trace)
+        classes, shifts = self._measure_classes(trace)
+        logit = float(trace.final.logits[token])
+        self.samples.append(
+            Sample(
+                entropy=trace.raw.nats / math.log(2),
+                loop=trace.history.loop,
+                draw=trace.token,
+                control=trace.control_token,
+                chance=None if logit == -math.inf else trace.final.chance_of_logit(logit),
+                classes=classes,
+                shifts=shifts,
+                situation=trace.situation._replace(history=trace.history.bare()),
+            )
+        )
+
+    def watch_control(self, trace: Trace, token: int) -> None:
+        self.control_loops.append(trace.history.loop)
+
+    def _add_up_tokens(self, trace: Trace) -> None:
+        before, after = trace.unpenalized.probs, trace.chart("penalized").probs
         self.expected += before
         if after is not before:
             change = after - before
             self.change += change
             for mover in (int(change.argmin()), int(change.argmax())):
-                self.largest[mover] = max(self.largest.get(mover, (0, 0)), (abs(float(change[mover])), step))
-        self.acted.update(effect.stage.name for effect in trace.effects if effect.after is not effect.before)
-        self.samples[step] = Sample(
-            entropy=trace.raw.nats / math.log(2),
-            loop=trace.loop,
-            draw=trace.token,
-            control=trace.control.token if trace.penalties_acted else trace.token,
-            chance=float(trace.final.probs[token]),
-            stop=(float(before[self._stops].sum()), float(after[self._stops].sum())),
-            # Token by token, since a wrong indent that gains from the right one is no help.
-            classes=[
-                (float(before[ids].sum()), float(np.minimum(before[ids], after[ids]).sum())) for ids in self._classes
-            ],
+                now = (abs(float(change[mover])), trace.history.step)
+                self._largest[mover] = max(self._largest.get(mover, now), now)
+
+    def _note_activity(self, trace: Trace) -> None:
+        for effect in trace.effects:
+            activity = self.activity[effect.stage]
+            activity.acted |= effect.acted
+            if not activity.acted:
+                activity.awake |= effect.idle != "resting"
+                activity.skipped |= effect.idle == "skipped"
+                activity.aimed |= len(effect.edit.tokens) > 0
+                activity.aimed_at_a_survivor |= bool((effect.before.logits[effect.edit.tokens] > -np.inf).any())
+
+    def _measure_classes(self, trace: Trace) -> tuple[ClassMasses, dict[str, Shift]]:
+        def by_class(probs: NDArray[np.float32]) -> NDArray[np.float64]:
+            return np.bincount(self._class_of_member, probs, len(CLASSES)).astype(np.float64)
+
+        raw, penalized, unpenalized = (
+            state.probs[self._members] for state in (trace.raw, trace.chart("penalized"), trace.unpenalized)
         )
+        masses = ClassMasses(*map(by_class, (raw, penalized, unpenalized, np.minimum(penalized, unpenalized))))
 
-    def watch_control(self, trace: Trace, token: int) -> None:
-        self.control_loops = self.control_loops or trace.loop is not None
+        shifts = {}
+        for index in np.flatnonzero(masses.penalized - masses.kept >= _LEAST_SHIFT):
+            change = np.where(self._class_of_member == index, penalized - unpenalized, 0)
+            ends = (change.argmin(), change.argmax())
+            movers = (Mover(int(self._members[at]), float(raw[at]), float(penalized[at])) for at in ends)
+            if change.min() < 0:
+                shifts[CLASSES[index]] = Shift(*movers)
+        return masses, shifts
 
-    def step_of(self, token: int) -> int | None:
-        return self.largest[token][1] if token in self.largest else None
 
-
-def survey(model: Model, document: Document, task: Task) -> list[Survey]:
+async def measure(model: Model, document: Document, task: Task) -> list[Measurements]:
     """Reads every lane's text again, and runs its control: the same prompt and dice with penalties off."""
-    surveys, plans, controlled = [], [], []
-    for lane in document.lanes:
-        own = Survey(model.vocabulary, lane, f"{document.system}\n{lane.prompt or document.prompt}")
-        plans.append(document.plan(model, lane, read=range(len(lane.tokens)), watch=own.watch))
-        own.prompt_length = len(plans[-1].prompt_ids)
-        surveys.append(own)
-    for own in surveys:
+    lanes = [Measurements(model, document, lane) for lane in document.lanes]
+    plans = [document.plan(model, own.lane, read=range(len(own.lane.tokens)), watch=own.watch) for own in lanes]
+    controlled = [own for own in lanes if len(own.lane.tokens) > own.lane.start and not document.same_text]
+    for own in controlled:
         lane = own.lane
-        if len(lane.tokens) > lane.start and not document.same_text:
-            # After a stop, the control gets the whole length, to show how far it would have gone.
-            until = max(len(lane.tokens), lane.start + document.max_tokens if own.stopped else 0)
-            until = min(until, model.context - own.prompt_length)
-            plans.append(
-                document.fresh_plan(model, lane, settings=lane.settings.control, until=until, watch=own.watch_control)
-            )
-            controlled.append(own)
-    for own, tokens in zip(controlled, task.play(model, plans)[len(surveys) :], strict=True):
+        # After a stop, the control gets the whole length, to show how far it would have gone.
+        until = min(own.room, max(len(lane.tokens), lane.start + document.max_tokens if own.stopped else 0))
+        plans.append(
+            document.fresh_plan(model, lane, settings=lane.settings.control, until=until, watch=own.watch_control)
+        )
+    texts = await task.play(model, plans)
+    for own, tokens in zip(controlled, texts[len(lanes) :], strict=True):
         own.control = tokens
-    return surveys
+    return lanes

@@ -1,49 +1,96 @@
-"""How lanes' settings differ, where their texts part, and which stage parted them."""
+"""Where the texts of a comparison part, and which setting parted them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
+from playground.diagnosis.differences import differing_keys, feels_change, put_back
 from playground.runs.document import Document, Lane
 from playground.runs.model import Model
 from playground.runs.plans import Task
-from playground.runs.wording import Sentence, joined, say
+from playground.runs.wording import Claim, Sentence, bold, joined, listed, quoted, say
 from playground.sampling.chain import Trace
-from playground.sampling.settings import SETTINGS, STAGES, Settings, completed_order
-from playground.sampling.vocabulary import visible
+from playground.sampling.number_text import counted
+from playground.sampling.settings import SWITCHES, Settings, key_label
+from playground.sampling.vocabulary import Vocabulary
+
+# Each one tried means reading the shared text again.
+_MOST_CAUSES_TRIED = 4
 
 
-def key_label(key: str) -> str:
-    return "Order" if key == "order" else SETTINGS[key].label
+@dataclass
+class SharedText:
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("Every lane scores the same text. Marks show where its settings would have drawn another token.")
 
 
-def value_text(settings: Settings, key: str) -> str:
-    """A setting's value as the page words it."""
-    value = getattr(settings, key)
-    if key == "order":
-        return " → ".join(stage.short for stage in settings.active) or "none"
-    declared = SETTINGS[key]
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case tuple():
-            return " ".join(map(visible, value)) or "none"
-        case dict():
-            return ", ".join(f"{visible(text)} {amount:+g}" for text, amount in value.items()) or "none"
-    off = declared.kind in ("penalty", "filter") and value == declared.default
-    return "off" if off else declared.words.get(value, f"{value:g}")
+@dataclass
+class NoParting:
+    lengths: list[int]
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        if sum(map(bool, self.lengths)) < 2:
+            return say("There are no two texts to compare yet. Press Generate.")
+        if len(set(self.lengths)) == 1:
+            return say(f"The texts do not part: they have the same {counted(self.lengths[0], 'token')}.")
+        return say("The texts do not part, but some are shorter than others. Continue writes on.")
 
 
-def differing_keys(lanes: Sequence[Settings]) -> list[str]:
-    """The keys that differ. Order counts only if it differs among stages that some lane uses."""
-    keys = [key for key in SETTINGS if any(getattr(lane, key) != getattr(lanes[0], key) for lane in lanes)]
-    used = {stage.name for lane in lanes for stage in lane.active}
-    orders = {tuple(name for name in completed_order(lane.order) if name in used) for lane in lanes}
-    return keys + ["order"] * (len(orders) > 1)
+@dataclass
+class Parts:
+    step: int
+    lanes: tuple[Lane, Lane]
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        takes = [say(bold(lane.name), " takes ", quoted(vocabulary, lane.tokens[self.step])) for lane in self.lanes]
+        return say(f"The texts part at step {self.step + 1}: ", joined(takes, ", "), ".")
 
 
-def put_back(settings: Settings, key: str, other: Settings) -> Settings:
-    """These settings with one key as `other` has it."""
-    return settings.replace(**{key: completed_order(other.order) if key == "order" else getattr(other, key)})
+@dataclass
+class PromptsDiffer:
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("Their prompts differ, so the model's own scores differ before any stage runs.")
+
+
+@dataclass
+class NotDrawn:
+    lane: Lane
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("No stage did that: the token in ", bold(self.lane.name), " is given, not drawn.")
+
+
+@dataclass
+class Cause:
+    """With `settings`, which differ from its own in `keys`, the lane draws `token` at the step where the texts part."""
+
+    lane: Lane
+    keys: list[str]
+    settings: Settings
+    token: int
+    reaches_the_step: bool  # whether the lane is long enough to get there when it is written again
+    earlier_change: int | None = None  # the first earlier step at which the lane, written again, leaves its text
+
+    @property
+    def holds_from_the_start(self) -> bool:
+        return self.reaches_the_step and self.earlier_change is None
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        names = bold(listed([key_label(key) for key in self.keys]))
+        lane, token = bold(self.lane.name), quoted(vocabulary, self.token)
+        alone = len(self.keys) == 1
+        changes = joined((self._change(key, "it" if alone else key_label(key)) for key in self.keys), " and ")
+        if self.holds_from_the_start:
+            lead = say(names, " is responsible") if alone else say("It takes ", names, " together")
+            return say(lead, ": change ", changes, ", and ", lane, " draws ", token, " too.")
+        lead = say(names, " decides this step" if alone else " together decide this step")
+        words = say(lead, ": after this same text, changing ", changes, " would make ", lane, " draw ", token, " too.")
+        if self.earlier_change is not None:
+            words += say(f" Written again that way, the lane goes another way from step {self.earlier_change + 1}.")
+        return words
+
+    def _change(self, key: str, name: str) -> Sentence:
+        return say(f"{name} from ", bold(self.lane.settings.text(key)), " to ", bold(self.settings.text(key)))
 
 
 def parting_step(texts: Sequence[Sequence[int]]) -> int | None:
@@ -51,57 +98,70 @@ def parting_step(texts: Sequence[Sequence[int]]) -> int | None:
     return next((step for step, tokens in enumerate(zip_longest(*texts)) if len(set(tokens) - {None}) > 1), None)
 
 
-def explain_parting(model: Model, document: Document, step: int, task: Task) -> Sentence:
-    lanes = [lane for lane in document.lanes if len(lane.tokens) > step]
-    first = lanes[0]
-    second = next(lane for lane in lanes if lane.tokens[step] != first.tokens[step])
-    traces: dict[int, Trace] = {}
-    plans = [
-        document.plan(model, lane, read=[step], watch=lambda trace, token, at=at: traces.update({at: trace}))
-        for at, lane in enumerate((first, second))
-    ]
-    task.play(model, plans)
-    tokens = [model.vocabulary.quoted(lane.tokens[step]) for lane in (first, second)]
-    lead = say(
-        f"The texts part at step {step + 1}: {{}} takes {{}}, {{}} takes {{}}.",
-        first.name,
-        tokens[0],
-        second.name,
-        tokens[1],
-    )
+async def explain_parting(model: Model, document: Document, task: Task) -> list[Claim]:
+    if document.same_text:
+        return [SharedText()]
+    step = parting_step([lane.tokens for lane in document.lanes])
+    if step is None:
+        return [NoParting([len(lane.tokens) for lane in document.lanes])]
+
+    first, *others = (lane for lane in document.lanes if len(lane.tokens) > step)
+    pair = first, next(lane for lane in others if lane.tokens[step] != first.tokens[step])
+    parts = Parts(step, pair)
+    plans = [document.plan(model, lane) for lane in pair]
     if plans[0].prompt_ids != plans[1].prompt_ids:
-        return joined(lead, say("Their prompts differ, so the model's own scores differ before any stage runs."))
-    for at, lane in enumerate((first, second)):
-        if traces[at].token != lane.tokens[step]:
-            return joined(lead, say("No stage did that: the token in {} is given, not drawn.", lane.name))
-    return joined(lead, _cause(first, second, traces[0], traces[1]))
+        return [parts, PromptsDiffer()]
+
+    # The two lanes share their prompt and their text so far, and so their logits.
+    traces: list[Trace] = []
+    await task.play(model, [document.plan(model, first, read=[step], watch=lambda trace, _: traces.append(trace))])
+    (trace,) = traces
+    for lane in pair:
+        if trace.under(lane.settings).token != lane.tokens[step]:
+            return [parts, NotDrawn(lane)]
+
+    causes = _causes_at_the_step(document, pair, trace)[:_MOST_CAUSES_TRIED]
+    await _find_earlier_changes(model, document, causes, step, task)
+    return [parts, next((cause for cause in causes if cause.holds_from_the_start), causes[0])]
 
 
-def _cause(first: Lane, second: Lane, one: Trace, two: Trace) -> Sentence:
-    """Puts each differing setting back alone, on the same logits and dice, to see which turns the draw."""
-    keys = differing_keys([first.settings, second.settings])
-    # A stage's switch is a better answer than one of its details.
-    keys.sort(key=lambda key: key not in (stage.key for stage in STAGES.values()))
+def _causes_at_the_step(document: Document, pair: tuple[Lane, Lane], trace: Trace) -> list[Cause]:
+    """Each single setting that turns one lane's draw into the other's. Failing that, a set that does."""
+    first, second = pair
+    step = trace.history.step
 
-    def draw(trace: Trace, key: str, other: Trace) -> int:
-        return Trace(trace.raw, trace.history, put_back(trace.settings, key, other.settings), trace.dice.seed).token
+    def cause(lane: Lane, keys: list[str], other: Lane) -> Cause | None:
+        settings = put_back(lane.settings, keys, other.settings)
+        if trace.under(settings).token != other.tokens[step]:
+            return None
+        return Cause(lane, keys, settings, other.tokens[step], lane.start <= step < lane.start + document.max_tokens)
 
-    def turns(key: str) -> int:
-        return (draw(two, key, one) == one.token) + (draw(one, key, two) == two.token)
+    def weakness(key: str) -> tuple[bool, bool]:
+        """A key that both lanes feel is a better answer, and so is a stage's switch rather than its detail."""
+        felt = feels_change(first.settings, key, second.settings) and feels_change(second.settings, key, first.settings)
+        return not felt, key not in SWITCHES
 
-    key = max(keys, key=turns)
-    if not turns(key):
-        involved = [key for key in keys if draw(two, key, one) != two.token or draw(one, key, two) != one.token] or keys
-        return say(
-            "No one setting explains it: it takes {} together.", ", ".join(key_label(key).lower() for key in involved)
-        )
-    lane, own, other = (second, two, one) if draw(two, key, one) == one.token else (first, one, two)
-    assert one.history.vocabulary
-    return say(
-        "{} is responsible: change it from {} to {} and {} draws {} too.",
-        key_label(key),
-        value_text(own.settings, key),
-        value_text(other.settings, key),
-        lane.name,
-        one.history.vocabulary.quoted(other.token),
-    )
+    keys = sorted(differing_keys([first.settings, second.settings]), key=weakness)
+    singles = [cause(lane, [key], other) for key in keys for lane, other in ((second, first), (first, second))]
+    if any(singles):
+        return [single for single in singles if single]
+
+    together = cause(second, keys, first)
+    assert together, "With every difference put back, the two lanes are one."
+    for spare in reversed(keys):
+        together = cause(second, [key for key in together.keys if key != spare], first) or together
+    return [together]
+
+
+async def _find_earlier_changes(model: Model, document: Document, causes: list[Cause], step: int, task: Task) -> None:
+    """Changing a setting writes the lane again from its start, where it may already draw something else."""
+
+    def watch(trace: Trace, token: int) -> None:
+        for cause in causes:
+            if cause.earlier_change is None and trace.history.step >= cause.lane.start:  # noqa: SIM102
+                if trace.under(cause.settings).token != token:
+                    cause.earlier_change = trace.history.step
+
+    if shared_steps := range(min(cause.lane.start for cause in causes), step):
+        plan = document.plan(model, causes[0].lane, settings=Settings(), read=shared_steps, watch=watch)
+        await task.play(model, [plan])

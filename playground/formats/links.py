@@ -7,7 +7,6 @@ import os
 import re
 import zlib
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
 from playground import limits
 from playground.formats.presets.files import load_preset
@@ -57,7 +56,9 @@ def from_query(query: Mapping[str, str], prompt: str) -> Document:
     lanes = [load_preset(name.strip()).lane() for name in limits.items("compare", names, limits.LANES)]
     values = {key: query[key] for key in ("prompt", "model", "system") if key in query}
     numbers = {
-        key: int(query[key]) if query[key].isdecimal() else query[key] for key in ("seed", "max_tokens") if key in query
+        key: int(query[key]) if re.fullmatch("[0-9]{1,20}", query[key]) else query[key]
+        for key in ("seed", "max_tokens")
+        if key in query
     }
     chat = query.get("chat", "true")
     return Document.from_dict(
@@ -69,4 +70,4 @@ def address(page: str) -> str:
     """Where links should point. Inside a Space's frame, the page's own address is not the one to pass on."""
     if host := os.environ.get("SPACE_HOST"):
         return f"https://{host.split(',')[0].strip()}/"
-    return urlsplit(page)._replace(query="", fragment="").geturl()
+    return re.split("[?#]", page)[0]

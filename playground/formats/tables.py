@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from playground.diagnosis.experiments import Experiment
+from playground.diagnosis.trials import Outcome
 from playground.runs.generation import Run
 from playground.runs.records import Step
 from playground.sampling.vocabulary import Vocabulary
@@ -82,17 +83,22 @@ def records_csv(names: Sequence[str], runs: Sequence[Run], vocabulary: Vocabular
     )
 
 
-def experiment_csv(experiment: Experiment) -> str:
+def sweep_csv(experiment: Experiment, key: str) -> str:
     return to_csv(
-        {"setting": _number_or_text(variant.label)}
-        | {key: value for key, value in vars(outcome).items() if key != "tokens"}
+        {key: variant.lane.settings.value(key), **_measured(outcome)}
         for variant in experiment.variants
         for outcome in variant.outcomes
     )
 
 
-def _number_or_text(label: str) -> float | str:
-    try:
-        return float(label)
-    except ValueError:
-        return label
+def blame_csv(experiment: Experiment) -> str:
+    """Rank 0 is the lane as it is, and rank 1 the change with the largest effect."""
+    return to_csv(
+        {"rank": rank, "change": variant.label, **_measured(outcome)}
+        for rank, variant in enumerate(experiment.variants)
+        for outcome in variant.outcomes
+    )
+
+
+def _measured(outcome: Outcome) -> dict[str, Any]:
+    return {"seed": outcome.seed, **outcome.measures, "finish_reason": outcome.finish_reason, "text": outcome.text}

@@ -3,36 +3,85 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from jinja2 import StrictUndefined, TemplateError, meta
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import TemplateError, meta
+from pydantic import Field, PlainValidator, StrictInt, StrictStr
 
 from playground import limits, paths
-from playground.formats.presets.files import load_preset
+from playground.checking import Flag, Name, Text, checked, schema
+from playground.formats.presets.files import Preset, load_preset
 from playground.formats.presets.reading import behave_like
 from playground.formats.text_files import read_text
+from playground.lessons.cards import TEMPLATES
 from playground.refusal import Refusal
-from playground.runs.document import Document, Lane
-from playground.runs.wording import percent
-from playground.sampling.settings import SETTINGS
+from playground.runs.document import Document, Lane, ModelName, Prompt
+from playground.sampling.settings import SETTINGS, Settings
 
-KINDS = ("predict", "reveal", "try", "takeaway")
+CardKind = Literal["predict", "reveal", "try", "takeaway"]
 TELLING_STEPS = ("first", "last", "first-change", "parting", "loop", "most-moved")
 CONTROLS = (*SETTINGS, "swap-order", "toy", "prompt", "generate", "rerun", "blame", "sweep", "runtimes", "measure")
-# Marks the computed values in a card's text, for the page to set in bold.
-VALUE = "\ue000"
 
 
-def _shown(value: Any) -> str:
-    text = f"{value:.2f}".replace("-", "−") if isinstance(value, float) else str(value)
-    return VALUE + text.replace(VALUE, "") + VALUE
+def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise Refusal(f"{name} must be one of {', '.join(choices)}, not {limits.brief(value)}.")
+    return str(value)
 
 
-TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, finalize=_shown)
-TEMPLATES.filters["percent"] = percent
+def _step_rule(value: Any) -> str | int:
+    if isinstance(value, str):
+        return _one_of("step", value, TELLING_STEPS)
+    return limits.whole_number("step", value, 1, limits.TOKENS)
+
+
+StepRule = Annotated[str | int, PlainValidator(_step_rule)]
+
+
+@schema
+@dataclass
+class _LaneTable:
+    name: Name | None = None
+    preset: Text | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    runtime: Text | None = None
+    prompt: Prompt | None = None
+    replay: Text = ""
+    replay_file: Annotated[StrictStr, Field(max_length=200, pattern=r"^[^\x00]*$")] | None = None
+
+
+@schema
+@dataclass
+class _SceneTable:
+    """What a scene has besides the fields of a document."""
+
+    step: StepRule = "first-change"
+    writes: Flag = True
+    lanes: Annotated[list[_LaneTable], Field(max_length=limits.LANES)] = field(default_factory=lambda: [_LaneTable()])
+
+
+@schema
+@dataclass
+class _CardTable:
+    kind: CardKind
+    text: Annotated[StrictStr, Field(max_length=5000)]
+    scene: Text | None = None
+    step: StepRule | None = None
+    highlight: Text | None = None
+
+
+@schema
+@dataclass
+class _LessonTable:
+    title: Name
+    scenes: dict[str, dict[str, Any]]
+    cards: Annotated[list[_CardTable], Field(min_length=1, max_length=50)]
+    summary: Annotated[StrictStr, Field(max_length=300)] = ""
+    number: Annotated[StrictInt, Field(ge=0, le=999)] = 999
+    minutes: Annotated[StrictInt, Field(ge=1, le=999)] = 5
+    model: ModelName = ""
 
 
 @dataclass
@@ -45,7 +94,7 @@ class Scene:
 
 @dataclass
 class Card:
-    kind: str
+    kind: CardKind
     text: str
     scene: str
     needs: list[str]  # the scenes that the text takes numbers from
@@ -91,105 +140,63 @@ def load_lesson(slug: object) -> Lesson:
 def blamed_on(place: str) -> Iterator[None]:
     try:
         yield
-    except (Refusal, tomllib.TOMLDecodeError, TemplateError, RecursionError) as error:
+    except (Refusal, TemplateError, RecursionError) as error:
         raise Refusal(f"{place}: {error}") from None
 
 
 def read_lesson(text: str, slug: str, folder: Path) -> Lesson:
-    data = _table(tomllib.loads(text), ("title", "scenes", "cards"), ("summary", "number", "minutes", "model"))
+    try:
+        values = tomllib.loads(text)
+    except ValueError as error:
+        raise Refusal(f"This is not valid TOML: {error}") from None
+    table = checked(_LessonTable, values)
     scenes = {}
-    for name, values in _table(data["scenes"]).items():
+    for name, scene in table.scenes.items():
         with blamed_on(f"scenes.{name}"):
-            scenes[name] = _scene({"model": data.get("model", "")} | _table(values), folder)
+            scenes[name] = _scene({"model": table.model} | scene, folder)
     cards: list[Card] = []
-    for number, values in enumerate(limits.items("cards", data["cards"], 50), 1):
+    for number, card in enumerate(table.cards, 1):
         with blamed_on(f"card {number}"):
-            cards.append(_card(values, scenes, cards[-1].scene if cards else next(iter(scenes), "")))
-    if not cards:
-        raise Refusal("cards is empty.")
-    return Lesson(
-        slug,
-        limits.text("title", data["title"], limits.NAME_CHARACTERS),
-        limits.text("summary", data.get("summary", ""), 300),
-        limits.whole_number("number", data.get("number", 999), 0, 999),
-        limits.whole_number("minutes", data.get("minutes", 5), 1, 999),
-        scenes,
-        cards,
-    )
+            cards.append(_card(card, tuple(scenes), cards[-1].scene if cards else next(iter(scenes), "")))
+    return Lesson(slug, table.title, table.summary, table.number, table.minutes, scenes, cards)
 
 
-def _table(values: Any, required: tuple[str, ...] = (), optional: tuple[str, ...] | None = None) -> dict[str, Any]:
-    if not isinstance(values, dict):
-        raise Refusal(f"Expected a table, not {limits.brief(values)}.")
-    for key in values:
-        if optional is not None and key not in required + optional:
-            raise Refusal(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(required + optional)}.")
-    for key in required:
-        if key not in values:
-            raise Refusal(f"{key} is missing.")
-    return dict(values)
-
-
-def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
-    if value not in choices:
-        raise Refusal(f"{name} must be one of {', '.join(choices)}, not {limits.brief(value)}.")
-    return str(value)
-
-
-def _step(value: Any) -> str | int:
-    return (
-        _one_of("step", value, TELLING_STEPS)
-        if isinstance(value, str)
-        else limits.whole_number("step", value, 1, limits.TOKENS)
-    )
-
-
-def _scene(values: Any, folder: Path) -> Scene:
-    values = _table(values, ("prompt",))
-    step, writes = _step(values.pop("step", "first-change")), values.pop("writes", True)
-    if not isinstance(writes, bool):
-        raise Refusal(f"writes must be true or false, not {limits.brief(writes)}.")
+def _scene(values: dict[str, Any], folder: Path) -> Scene:
+    table = checked(_SceneTable, {key: values.pop(key) for key in ("step", "writes", "lanes") if key in values})
     lanes, replays = [], []
-    for number, lane in enumerate(limits.items("lanes", values.get("lanes", [{}]), limits.LANES), 1):
+    for number, lane in enumerate(table.lanes, 1):
         with blamed_on(f"lane {number}"):
-            lane = _table(lane, (), ("name", "preset", "settings", "runtime", "prompt", "replay", "replay_file"))
-            lanes.append(_track(lane, number))
+            lanes.append(_lane(lane, number))
             replays.append(_replay(lane, folder))
-    if not writes and not all(replays):
+    if not table.writes and not all(replays):
         raise Refusal("writes is false, so every lane needs replay or replay_file.")
-    return Scene(Document.from_dict(values | {"lanes": lanes}), replays, step, writes)
+    return Scene(Document.from_dict(values | {"lanes": lanes}), replays, table.step, table.writes)
 
 
-def _track(lane: dict[str, Any], number: int) -> Lane:
-    track = load_preset(limits.text("preset", lane["preset"])).lane() if "preset" in lane else Lane(f"Lane {number}")
-    settings = track.settings.replace(**_table(lane.get("settings", {})))
-    if "runtime" in lane:
-        settings = behave_like(settings, lane["runtime"]).settings
-    return replace(track, name=lane.get("name", track.name), settings=settings, prompt=lane.get("prompt"))
+def _lane(table: _LaneTable, number: int) -> Lane:
+    preset = Preset(f"Lane {number}", Settings()) if table.preset is None else load_preset(table.preset)
+    settings = preset.settings.replace(**table.settings)
+    if table.runtime is not None:
+        settings = behave_like(settings, table.runtime).settings
+    name = preset.name if table.name is None else table.name
+    return Lane(name, settings, prompt=table.prompt, unsupported=preset.unsupported)
 
 
-def _replay(lane: dict[str, Any], folder: Path) -> str:
-    if "replay_file" not in lane:
-        return limits.text("replay", lane.get("replay", ""))
-    name = limits.text("replay_file", lane["replay_file"], 200)
-    with blamed_on(f"replay_file {name!r}"):
-        if Path(name).name != name:
+def _replay(table: _LaneTable, folder: Path) -> str:
+    if table.replay_file is None:
+        return table.replay
+    with blamed_on(f"replay_file {table.replay_file!r}"):
+        if Path(table.replay_file).name != table.replay_file:
             raise Refusal("It must be a file beside the lesson.")
-        return read_text(folder / name)
+        return read_text(folder / table.replay_file)
 
 
-def _card(values: Any, scenes: dict[str, Scene], previous_scene: str) -> Card:
-    values = _table(values, ("kind", "text"), ("scene", "step", "highlight"))
-    text = limits.text("text", values["text"], 5000).strip()
+def _card(table: _CardTable, scenes: tuple[str, ...], previous_scene: str) -> Card:
+    text = table.text.strip()
     with blamed_on("text"):
         needs = sorted(meta.find_undeclared_variables(TEMPLATES.parse(text)))
         for name in needs:
-            _one_of("A name in {{ }}", name, tuple(scenes))
-    return Card(
-        _one_of("kind", values["kind"], KINDS),
-        text,
-        _one_of("scene", values.get("scene", previous_scene), tuple(scenes)),
-        needs,
-        _step(values["step"]) if "step" in values else None,
-        _one_of("highlight", values["highlight"], CONTROLS) if "highlight" in values else None,
-    )
+            _one_of("A name in {{ }}", name, scenes)
+    scene = _one_of("scene", previous_scene if table.scene is None else table.scene, scenes)
+    highlight = None if table.highlight is None else _one_of("highlight", table.highlight, CONTROLS)
+    return Card(table.kind, text, scene, needs, table.step, highlight)

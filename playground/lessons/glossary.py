@@ -1,6 +1,7 @@
 """The terms that the page uses, for someone who meets them for the first time."""
 
 import re
+from dataclasses import dataclass
 
 GLOSSARY = {
     "token": "A word or piece of a word: the unit that a model reads and writes. In labels, "
@@ -35,15 +36,22 @@ _TERMS = {term.lower(): term for term in GLOSSARY.keys() - _UNMARKED}
 _TERM = re.compile(rf"\b((?:{'|'.join(sorted(_TERMS))})s?)\b", re.IGNORECASE)
 
 
-def with_terms(sentence: list[str]) -> list[dict[str, str]]:
-    """A sentence's parts for the page: computed values, plain text, and each glossary term's first use."""
+@dataclass
+class CardPart:
+    text: str
+    computed: bool
+    term: str | None  # the glossary entry that it opens
+
+
+def with_terms(pieces: list[str]) -> list[CardPart]:
+    """`pieces` holds written text and computed values by turns. Each glossary term's first use is marked."""
     parts, seen = [], set()
-    for index, text in enumerate(sentence):
+    for index, text in enumerate(pieces):
         if index % 2:
-            parts.append({"value": text})
+            parts.append(CardPart(text, computed=True, term=None))
             continue
         for piece in _TERM.split(text):
             term = _TERMS.get(piece.lower().removesuffix("s"))
-            parts.append({"text": piece} | ({"term": term} if term and term not in seen else {}))
+            parts.append(CardPart(piece, computed=False, term=None if term in seen else term))
             seen.add(term)
     return parts

@@ -4,61 +4,75 @@ import base64
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from playground.actions import dispatch, events, requests
+from playground.actions.call import Call
+from playground.actions.diagnosing import explain_the_parting, report_findings
+from playground.actions.running import run
+from playground.actions.teaching import tell_lesson
+from playground.checking import adapter
 from playground.formats import tables
-from playground.lessons.files import Lesson, course
-from playground.lessons.scenes import lesson_events
+from playground.lessons.files import Lesson, course, load_lesson
 from playground.refusal import Refusal
 from playground.runs.document import Document
 from playground.runs.generation import recorded_runs
-from playground.runs.model import Shelf
-from playground.runs.plans import Task
-from playground.viewer import feed, markup
+from playground.viewer import markup
+from playground.viewer.constants import constants
 
 KINDS = ("html", "json", "csv")
 
 
-def run_file(kind: str, document: Document, shelf: Shelf, task: Task) -> str:
+async def export(request: requests.Export, call: Call) -> None:
+    if request.format == "lesson":
+        lesson = load_lesson(request.lesson)
+        call.emit(events.File(f"{lesson.slug}.html", await lesson_page(lesson, call)))
+    else:
+        call.emit(events.File(f"run.{request.format}", await run_file(request.format, request.document, call)))
+
+
+ALL_ACTIONS = dispatch.ACTIONS | {"export": export}
+
+
+async def run_file(kind: str, document: Document, call: Call) -> str:
     """A document as a page, or its step records as JSON or CSV."""
-    if kind not in KINDS:
-        raise Refusal(f"format must be one of {', '.join(KINDS)}.")
     names = [lane.name for lane in document.lanes]
     if kind == "html":
-        return _page(" against ".join(names), {"scenes": {"run": _scene(document, shelf, task)}, "lesson": []})
-    model = document.model_from(shelf, task)
-    runs = recorded_runs(model, [document.plan(model, lane) for lane in document.lanes], task)
+        return _page(" against ".join(names), events.Recording([await _scene("run", document, call)], []))
+    model = await call.model(document)
+    runs = await recorded_runs(model, [document.plan(model, lane) for lane in document.lanes], call.task)
     if kind == "csv":
         return tables.records_csv(names, runs, model.vocabulary)
     return json.dumps(tables.records_json(names, runs, model.vocabulary), ensure_ascii=False)
 
 
-def lesson_page(lesson: Lesson, shelf: Shelf, task: Task, index: bool = False) -> str:
-    events = list(lesson_events(lesson, shelf, task))
-    shown = {event["scene"] for event in events if event["type"] == "card"}
-    scenes = {
-        event["name"]: _scene(Document.from_dict(event["document"]), shelf, task)
-        for event in events
-        if event["type"] == "scene" and event["name"] in shown
-    }
-    return _page(lesson.title, {"scenes": scenes, "lesson": events}, index)
+async def lesson_page(lesson: Lesson, call: Call, index: bool = False) -> str:
+    told: list[events.Event] = []
+    await tell_lesson(lesson, replace(call, emit=told.append))
+    shown = {card.scene for card in lesson.cards}
+    scenes = [
+        await _scene(event.name, event.document, call)
+        for event in told
+        if isinstance(event, events.Scene) and event.name in shown
+    ]
+    return _page(lesson.title, events.Recording(scenes, told), index)
 
 
-def write_course(folder: Path, shelf: Shelf, task: Task) -> Iterator[Path]:
+async def write_course(folder: Path, call: Call, written: Callable[[Path], None]) -> None:
     lessons, problems = course()
     if problems:
         raise Refusal(problems[0])
     folder.mkdir(parents=True, exist_ok=True)
     for lesson in lessons:
         path = folder / f"{lesson.slug}.html"
-        path.write_text(lesson_page(lesson, shelf, task, index=True), "utf-8")
-        yield path
+        path.write_text(await lesson_page(lesson, call, index=True), "utf-8")
+        written(path)
     entries = [(f"{lesson.slug}.html", lesson.title, lesson.summary) for lesson in lessons]
     (folder / "index.html").write_text(index_page(entries), "utf-8")
-    yield folder / "index.html"
+    written(folder / "index.html")
 
 
 def index_page(entries: list[tuple[str, str, str]]) -> str:
@@ -66,23 +80,27 @@ def index_page(entries: list[tuple[str, str, str]]) -> str:
     return markup.render("publish/templates/index.html", entries=entries, styles=markup.styles())
 
 
-def _scene(document: Document, shelf: Shelf, task: Task) -> dict[str, Any]:
-    model, events = document.model_from(shelf, task), list[feed.Event]()
-    feed.play(model, document, [{"read": range(len(lane.tokens))} for lane in document.lanes], task, events.append)
+async def _scene(name: str, document: Document, call: Call) -> events.RecordedScene:
+    """The events that the live page would get for this document."""
+    told: list[events.Event] = []
+    recorder = replace(call, emit=told.append)
+    every_step = [requests.LaneWork(read=list(range(len(lane.tokens)))) for lane in document.lanes]
+    await run(requests.Run(document, every_step), recorder)
     if len(document.lanes) > 1:
-        events.append(feed.parting(model, document, task))
-    events.append(feed.analysis(model, document, task))
-    return {"step": document.step, "about": f"{model.name}, seed {document.seed}", "events": events}
+        await explain_the_parting(requests.AboutDocument(document), recorder)
+    await report_findings(requests.AboutDocument(document), recorder)
+    return events.RecordedScene(name, (await call.model(document)).name, document, told)
 
 
-def _page(title: str, recording: dict[str, Any], index: bool = False) -> str:
+def _page(title: str, recording: events.Recording, index: bool = False) -> str:
     # As base64, no prompt or token can be mistaken for markup.
-    packed = base64.b64encode(gzip.compress(json.dumps(recording | markup.constants()).encode(), 4, mtime=0)).decode()
+    packed = base64.b64encode(gzip.compress(adapter(events.Recording).dump_json(recording), 2, mtime=0)).decode()
     return markup.render(
         "publish/templates/recorded.html",
         title=title,
         index=index,
         recording=packed,
+        constants=json.dumps(constants([])),
         styles=markup.styles(),
         modules=_modules(),
     )
@@ -92,7 +110,8 @@ def _page(title: str, recording: dict[str, Any], index: bool = False) -> str:
 def _modules() -> dict[str, str]:
     """An import map that holds each script in its own address."""
     sources = {
-        path.name: re.sub(r'from "\./', 'from "', path.read_text("utf-8")) for path in markup.STATIC.glob("*.js")
+        path.name: re.sub(r'from "\./', 'from "', path.read_text("utf-8"))
+        for path in (markup.STATIC / "drawing").glob("*.js")
     }
     sources["plotly"] = markup.plotly_script().read_text("utf-8")
     return {

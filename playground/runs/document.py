@@ -1,94 +1,141 @@
 """The document that a browser holds and a link stores: one run, or up to four to compare."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StrictInt,
+    StrictStr,
+    WithJsonSchema,
+)
 
 from playground import limits
+from playground.checking import Flag, Index, Name, Text, checked, schema
 from playground.refusal import Refusal
 from playground.runs.model import Model, Shelf, checked_prompt
 from playground.runs.plans import Plan, Task
 from playground.runs.token_classes import CLASSES
 from playground.runs.toy import ToyModel
 from playground.sampling.declaration import Setting
-from playground.sampling.settings import Settings
+from playground.sampling.settings import Settings, completed_order
 
-_TOY_LOGITS = Setting({}, "", "", low=-100, high=100)
 _ANY_TOKEN = 2**20
+_TOY_LOGITS: Setting[dict[str, float]] = Setting("toy", {}, "", "", low=-100, high=100)
 
 
+@schema
+@dataclass
+class ToyToken:
+    text: StrictStr
+    logit: float
+
+
+def _settings(values: Any) -> Settings:
+    return values if isinstance(values, Settings) else Settings.from_dict(values)
+
+
+def settings_for_page(settings: Settings) -> dict[str, Any]:
+    """The page lists every stage, so its order always holds them all."""
+    return settings.changes() | {"order": completed_order(settings.order)}
+
+
+def _pin(pin: Any) -> str | int:
+    if isinstance(pin, str) and pin in CLASSES:
+        return pin
+    return limits.whole_number(f"A pin other than {', '.join(CLASSES)}", pin, 0, _ANY_TOKEN)
+
+
+def _toy(values: Any) -> dict[str, float]:
+    if isinstance(values, list):
+        values = {token.text: token.logit for token in checked(list[ToyToken], values)}
+    logits: dict[str, float] = _TOY_LOGITS.checked(values)
+    return logits
+
+
+def _toy_for_page(logits: dict[str, float]) -> list[ToyToken]:
+    """A list, since JavaScript would put keys that look like numbers in an order of its own."""
+    return [ToyToken(text, logit) for text, logit in logits.items()]
+
+
+_SETTINGS_SCHEMA = {
+    "title": "Settings",
+    "type": "object",
+    "properties": {"order": {"type": "array", "items": {"type": "string"}}},
+    "required": ["order"],
+    "additionalProperties": True,
+}
+SettingsField = Annotated[
+    Settings, PlainValidator(_settings), PlainSerializer(settings_for_page), WithJsonSchema(_SETTINGS_SCHEMA)
+]
+Prompt = Annotated[Text, AfterValidator(checked_prompt)]
+Tokens = Annotated[list[Annotated[StrictInt, Field(ge=0, le=_ANY_TOKEN)]], Field(max_length=limits.TOKENS)]
+Pin = Annotated[str | int, PlainValidator(_pin, json_schema_input_type=str | int)]
+Toy = Annotated[dict[str, float], PlainValidator(_toy), PlainSerializer(_toy_for_page)]
+Samplers = Annotated[
+    list[Annotated[StrictStr, Field(max_length=limits.TOKEN_TEXT_CHARACTERS)]], Field(max_length=limits.LIST_ENTRIES)
+]
+ModelName = Annotated[StrictStr, Field(max_length=1000)]
+
+
+@schema
 @dataclass
 class Lane:
-    """One lane of a document. Explore has a single one."""
+    """One text and its settings. Explore has a single lane."""
 
-    name: str = "Custom"
-    settings: Settings = field(default_factory=Settings)
-    tokens: list[int] = field(default_factory=list)
-    start: int = 0  # how many of the tokens are a replayed text, which new runs and the control keep
-    prompt: str | None = None  # stands in for the document's
-    unsupported: list[str] = field(default_factory=list)  # what an imported preset needs and this product lacks
+    name: Name = "Custom"
+    settings: SettingsField = field(default_factory=Settings)
+    tokens: Tokens = field(default_factory=list)
+    start: Index = 0  # how many of the tokens are a replayed text, which new runs and the control keep
+    prompt: Prompt | None = None  # stands in for the document's
+    unsupported: Samplers = field(default_factory=list)  # what an imported preset needs and this product lacks
 
     def __post_init__(self) -> None:
-        limits.text("name", self.name, limits.NAME_CHARACTERS)
-        if not isinstance(self.settings, Settings):
-            self.settings = Settings.from_dict(self.settings)
-        self.tokens = token_list("tokens", self.tokens)
-        limits.whole_number("start", self.start, 0, len(self.tokens))
-        if self.prompt is not None:
-            checked_prompt(self.prompt)
-        for entry in limits.items("unsupported", self.unsupported, limits.LIST_ENTRIES):
-            limits.text("Each entry of unsupported", entry, limits.TOKEN_TEXT_CHARACTERS)
+        if self.start > len(self.tokens):
+            raise Refusal(f"start is {self.start:,}, but there are only {len(self.tokens):,} tokens.")
 
 
+@schema
 @dataclass
 class Document:
-    prompt: str = ""
-    lanes: list[Lane] = field(default_factory=lambda: [Lane()])
-    model: str = ""  # empty for the first on offer
-    chat: bool = True
-    system: str = ""
-    seed: int = 0
-    max_tokens: int = 128
-    step: int = 0
-    pins: list[str | int] = field(default_factory=list)  # token ids, or names of classes
-    same_text: bool = False  # every lane scores the first one's text
-    toy: dict[str, float] = field(default_factory=dict)  # token text -> logit; stands in for the model
+    prompt: Prompt
+    lanes: Annotated[list[Lane], Field(min_length=1, max_length=limits.LANES)] = field(default_factory=lambda: [Lane()])
+    model: ModelName = ""  # empty for the first on offer
+    chat: Flag = True
+    system: Text = ""
+    seed: Annotated[StrictInt, Field(ge=0, le=limits.SEED)] = 0
+    max_tokens: Annotated[StrictInt, Field(ge=1, le=limits.TOKENS)] = 128
+    step: Index = 0
+    pins: Annotated[list[Pin], Field(max_length=limits.PINS)] = field(default_factory=list)  # token ids, or classes
+    same_text: Flag = False  # every lane scores the first one's text
+    toy: Toy = field(default_factory=dict)  # token text -> logit; stands in for the model
 
     def __post_init__(self) -> None:
-        checked_prompt(self.prompt)
-        limits.text("model", self.model, 1000)
-        limits.text("system", self.system)
-        limits.whole_number("seed", self.seed, 0, limits.SEED)
-        limits.whole_number("max_tokens", self.max_tokens, 1, limits.TOKENS)
-        limits.whole_number("step", self.step, 0, limits.TOKENS)
-        for name in ("chat", "same_text"):
-            if not isinstance(getattr(self, name), bool):
-                raise Refusal(f"{name} must be true or false, not {limits.brief(getattr(self, name))}.")
-        lanes = limits.items("lanes", self.lanes, limits.LANES)
-        if not lanes:
-            raise Refusal("lanes is empty.")
-        self.lanes = [lane if isinstance(lane, Lane) else Lane(**_known(Lane, lane)) for lane in lanes]
-        for pin in limits.items("pins", self.pins, limits.PINS):
-            if not (isinstance(pin, str) and pin in CLASSES):
-                limits.whole_number(f"A pin other than {', '.join(CLASSES)}", pin, 0, _ANY_TOKEN)
-        self.toy = _TOY_LOGITS.checked("toy", self.toy)
+        self.same_text = self.same_text and len(self.lanes) > 1
 
     @classmethod
     def from_dict(cls, values: Any) -> "Document":
-        """A document from untrusted data. Raises Refusal, naming the field."""
-        return cls(**_known(cls, values))
+        """A document from untrusted data. A refusal names the field."""
+        return checked(cls, values)
 
     def to_dict(self) -> dict[str, Any]:
+        """As a link stores it."""
         values = asdict(self)
         for lane, written in zip(self.lanes, values["lanes"], strict=True):
             written["settings"] = lane.settings.changes()
         return values
 
-    def model_from(self, shelf: Shelf, task: Task) -> Model:
-        return ToyModel(self.toy, self.prompt) if self.toy else shelf.get(self.model, task.progress)
+    def prompt_of(self, lane: Lane) -> str:
+        return lane.prompt or self.prompt
+
+    async def model_from(self, shelf: Shelf, task: Task) -> Model:
+        return ToyModel(self.toy, self.prompt) if self.toy else await shelf.model(self.model, task.progress)
 
     def plan(self, model: Model, lane: Lane, **details: Any) -> Plan:
-        prompt_ids = model.prompt_ids(lane.prompt or self.prompt, self.chat, self.system)
+        prompt_ids = model.prompt_ids(self.prompt_of(lane), self.chat, self.system)
         return replace(Plan(prompt_ids, lane.settings, self.seed, lane.tokens), **details)
 
     def fresh_plan(self, model: Model, lane: Lane, **details: Any) -> Plan:
@@ -96,17 +143,8 @@ class Document:
         fresh = {"given": lane.tokens[: lane.start], "until": lane.start + self.max_tokens, "earlier": lane.tokens}
         return self.plan(model, lane, **fresh | details)
 
-
-def token_list(name: str, values: Any) -> list[int]:
-    each = f"Each of {name}"
-    return [limits.whole_number(each, token, 0, _ANY_TOKEN) for token in limits.items(name, values, limits.TOKENS)]
-
-
-def _known(kind: Any, values: Any) -> dict[str, Any]:
-    names = [known.name for known in fields(kind)]
-    if not isinstance(values, Mapping):
-        raise Refusal(f"Expected a table with the fields {', '.join(names)}, not {limits.brief(values)}.")
-    for key in values:
-        if key not in names:
-            raise Refusal(f"{limits.brief(key)} is not a field here. The fields are: {', '.join(names)}.")
-    return dict(values)
+    async def write(self, model: Model, task: Task) -> None:
+        """Gives every lane a new text."""
+        texts = await task.play(model, [self.fresh_plan(model, lane) for lane in self.lanes])
+        for lane, tokens in zip(self.lanes, texts, strict=True):
+            lane.tokens = tokens

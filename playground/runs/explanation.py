@@ -1,105 +1,210 @@
-"""One sentence on why a step went as it did, with its real arithmetic."""
+"""Why a step went as it did, as claims that a reader can check against the charts and the sliders."""
 
-from playground.runs.records import Row, Step
-from playground.runs.wording import Sentence, capitalized, counted, joined, percent, say
-from playground.sampling.chart_plan import chart_plan
-from playground.sampling.notes import logit_text
-from playground.sampling.settings import Settings
+import math
+from dataclasses import dataclass
+
+from playground.runs.wording import Claim, Sentence, bold, capitalized, listed, quoted, say
+from playground.sampling.chain import Trace
+from playground.sampling.number_text import counted, logit_text, percent
+from playground.sampling.stage import Effect, Note, Stage
 from playground.sampling.vocabulary import Vocabulary
 
 
-def explain(step: Step, settings: Settings, vocabulary: Vocabulary) -> Sentence:
-    return _Explainer(step, settings, vocabulary).sentence()
+@dataclass
+class Given:
+    token: int
+    draw: int
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        token, draw = quoted(vocabulary, self.token), quoted(vocabulary, self.draw)
+        return say(token, " is given, not drawn. These settings draw ", draw, ".")
 
 
-class _Explainer:
-    def __init__(self, step: Step, settings: Settings, vocabulary: Vocabulary) -> None:
-        self.step, self.stages, self.label = step, settings.active, vocabulary.quoted
-        self.greedy = settings.temperature == 0
-        self.last_chart = list(chart_plan(settings))[-1]
-        self.winner = step.row(step.draw)
+@dataclass
+class ChangedPick:
+    """Switch these penalties off, and the pick is the control's. Switching off fewer of them is not enough."""
 
-    def sentence(self) -> Sentence:
-        step = self.step
-        parts = [] if step.drawn else [self._given()]
-        parts.append(self._unchanged() if step.control == step.draw else self._changed(step.row(step.control)))
-        for stage, note in zip(self.stages, self.winner.notes, strict=True):
-            if note.phrase == "skipped":
-                parts.append(say(f"{stage.label} was skipped, as it would have left no token."))
-        if any(note.phrase == "resting" for note in self.winner.notes):
-            parts.append(say("Penalties rest: no loop is detected."))
-        return joined(*parts)
+    causes: list[Stage]
+    pick_without: int
 
-    def _given(self) -> Sentence:
-        row = self.step.row(self.step.token)
-        cut = f", and {cutter} cuts it" if (cutter := self._cutter(row)) else ""
-        return say(
-            f"{{}} is given, not drawn{cut}. These settings draw {{}}.",
-            self.label(row.token),
-            self.label(self.step.draw),
-        )
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        causes = listed([stage.noun for stage in self.causes])
+        return say(f"Without {causes}, the pick would be ", quoted(vocabulary, self.pick_without), ".")
 
-    def _changed(self, loser: Row) -> Sentence:
-        lead = say("Without penalties the pick would be {}.", self.label(loser.token))
-        winner, cutter = self.label(self.winner.token), self._cutter(loser)
-        names, sums = self._arithmetic(loser)
-        if not sums:
-            names, sums = self._arithmetic(self.winner)
-            if sums:
-                return joined(lead, say(f"But {{}} wins after {names}: {{}}.", winner, sums))
-            return joined(lead, say("Penalties on other tokens moved the cut, and {} is drawn instead.", winner))
-        charged = self._changes(loser)[-1] + 1
-        if cutter:
-            then = "" if self.stages[loser.cut_at or 0].kind == "penalty" else f", and then {cutter} cuts it"
-            outcome = say(f"{capitalized(names)}: {{}}{then}. {{}} takes its place.", sums, winner)
-        elif loser.logits[charged] < self.winner.logits[charged] and loser.logits[0] >= self.winner.logits[0]:
-            rival = logit_text(self.winner.logits[charged])
-            outcome = say(f"{capitalized(names)}: {{}}, which falls below {{}} at {rival}.", sums, winner)
-        else:
-            outcome = say(
-                f"{capitalized(names)}: {{}}. That leaves it {self._chance(loser)}, and the draw goes to {{}}.",
-                sums,
-                winner,
-            )
-        return joined(lead, outcome)
 
-    def _unchanged(self) -> Sentence:
-        winner, favourite = self.winner, self.step.rows[0]
-        name, left = self.label(winner.token), self.step.survivors[-1]
-        if left == 1:
-            parts = [say("{} is the only token left.", name)]
-        elif self.greedy:
-            parts = [
-                say(
-                    f"{{}} has the best score, {logit_text(winner.logits[-1])}, so temperature 0 takes it.",
-                    name,
-                )
-            ]
-        else:
-            parts = [
-                say(f"The dice land on {{}}, which has {self._chance(winner)} among {counted(left, 'token')}.", name)
-            ]
-        if cutter := self._cutter(favourite):
-            parts.append(say(f"The model preferred {{}}, but {cutter} cuts it.", self.label(favourite.token)))
-        for row in (winner, favourite):
-            names, sums = self._arithmetic(row)
-            if sums:
-                parts.append(say(f"{capitalized(names)} on {{}}: {{}}.", self.label(row.token), sums))
-                break
-        return joined(*parts)
+@dataclass
+class Passing:
+    """The rival whose logit a token crossed, and that logit just after the token's last change."""
 
-    def _changes(self, row: Row) -> list[int]:
-        """The penalties and biases that changed this token's logit."""
-        edits = [at for at, stage in enumerate(self.stages) if stage.kind in ("penalty", "bias")]
-        return [at for at in edits if row.logits[at] != row.logits[at + 1]]
+    rival: int
+    logit: float
+    upwards: bool
 
-    def _arithmetic(self, row: Row) -> tuple[str, str]:
-        changes = self._changes(row)
-        names = " and ".join(self.stages[at].short for at in changes)
-        return names, "; ".join(row.notes[at].words(*row.logits[at : at + 2]) for at in changes)
 
-    def _cutter(self, row: Row) -> str | None:
-        return None if row.cut_at is None or row.cut_at < 0 else self.stages[row.cut_at].short
+@dataclass
+class Arithmetic:
+    token: int
+    sums: list[tuple[Stage, Note]]
+    passing: Passing | None = None
 
-    def _chance(self, row: Row) -> str:
-        return percent(getattr(row, self.last_chart))
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        stages = capitalized(listed([stage.short for stage, _ in self.sums]))
+        sums = bold("; ".join(note.words for _, note in self.sums))
+        words = say(f"{stages} on ", quoted(vocabulary, self.token), ": ", sums)
+        if self.passing:
+            crossing = ", which rises above " if self.passing.upwards else ", which falls below "
+            words += say(crossing, quoted(vocabulary, self.passing.rival), f" at {logit_text(self.passing.logit)}")
+        return say(words, ".")
+
+
+@dataclass
+class Cut:
+    token: int
+    stage: Stage
+    note: Note
+    only_without_causes: bool = False  # it happens once ChangedPick's causes are switched off
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        lead = f"In that case {self.stage.noun} would cut " if self.only_without_causes else f"{self.stage.noun} cuts "
+        return say(capitalized(lead), quoted(vocabulary, self.token), f", as {self.note.words}.")
+
+
+@dataclass
+class OnlyOneLeft:
+    token: int
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say(quoted(vocabulary, self.token), " is the only token left.")
+
+
+@dataclass
+class BestScore:
+    token: int
+    logit: float
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        reason = f" has the best score left, {logit_text(self.logit)}, so temperature 0 takes it."
+        return say(quoted(vocabulary, self.token), reason)
+
+
+@dataclass
+class DiceRoll:
+    token: int
+    chance: float
+    survivors: int
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        odds = f", which has {percent(self.chance)} among {counted(self.survivors, 'token')}."
+        return say("The dice land on ", quoted(vocabulary, self.token), odds)
+
+
+@dataclass
+class Skipped:
+    stage: Stage
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say(f"{capitalized(self.stage.noun)} was skipped, as it would have left no token.")
+
+
+@dataclass
+class Resting:
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say("Penalties rest: no loop is detected.")
+
+
+def explain(trace: Trace, token: int) -> list[Claim]:
+    """`token` is what stands in the text at this step."""
+    claims: list[Claim] = []
+    if token != trace.token:
+        claims += [Given(token, trace.token), *_cut(trace, token)]
+    same_as_control = trace.token == trace.control_token
+    for claim in _usual_pick(trace) if same_as_control else _changed_pick(trace):
+        if claim not in claims:
+            claims.append(claim)
+    claims += [Skipped(effect.stage) for effect in trace.effects if effect.idle == "skipped"]
+    if any(effect.idle == "resting" for effect in trace.effects):
+        claims.append(Resting())
+    return claims
+
+
+def _usual_pick(trace: Trace) -> list[Claim]:
+    favourite = int(trace.raw.logits.argmax())
+    adjustments = [effect for effect in trace.effects if effect.stage.kind in ("penalty", "bias")]
+    arithmetic = _arithmetic(adjustments, trace.token) or _arithmetic(adjustments, favourite)
+    return [_draw(trace), *arithmetic, *_cut(trace, favourite)]
+
+
+def _changed_pick(trace: Trace) -> list[Claim]:
+    """On shared dice, a pick changes in only three ways: a logit moves, the loser is cut, or the winner is spared."""
+    winner, loser = trace.token, trace.control_token
+    causes, without = _causes(trace)
+    effects = [effect for effect in trace.effects if effect.stage in causes]
+    spared = _cut(without, winner, only_without_causes=True)
+    on_loser, on_winner = _arithmetic(effects, loser, rival=winner), _arithmetic(effects, winner, rival=loser)
+    if on_loser and on_loser[0].passing and on_winner:
+        on_winner[0].passing = None  # one crossing, told once
+    # The winner's sums come first where the loser's end by quoting their result.
+    sums = [*on_winner, *on_loser] if on_loser and on_loser[0].passing else [*on_loser, *on_winner]
+    claims: list[Claim] = [ChangedPick(causes, loser), *spared, *sums]
+    cut = _cut(trace, loser)
+    # At temperature 0, being overtaken is the whole story, unless a stage that can cut the best token had a hand.
+    if trace.settings.greedy and any(own.passing for own in sums) and all(own.stage.spares_the_best for own in cut):
+        return claims
+    return [*claims, *cut, _draw(trace)]
+
+
+def _causes(trace: Trace) -> tuple[list[Stage], Trace]:
+    """The penalties whose removal brings back the control's pick, none of them spare, and the step without them."""
+    penalties = list(trace.settings.penalties)
+    if len(penalties) == 1:
+        return penalties, trace.control
+    for effect in trace.effects:
+        if effect.stage in penalties and effect.acted:
+            without = trace.under(trace.settings.without([effect.stage]))
+            if without.token == trace.control_token:
+                return [effect.stage], without
+
+    causes, without = penalties, trace.control
+    while len(causes) > 2:
+        smaller_sets = ([stage for stage in causes if stage is not spare] for spare in causes)
+        trials = ((fewer, trace.under(trace.settings.without(fewer))) for fewer in smaller_sets)
+        enough = next((trial for trial in trials if trial[1].token == trace.control_token), None)
+        if enough is None:
+            break
+        causes, without = enough
+    return causes, without
+
+
+def _arithmetic(effects: list[Effect], token: int, rival: int | None = None) -> list[Arithmetic]:
+    """What these effects did to the token's logit, if anything."""
+    changes = [(effect, effect.change(token)) for effect in effects]
+    changes = [(effect, change) for effect, change in changes if -math.inf < change.after != change.before]
+    if not changes:
+        return []
+    claim = Arithmetic(token, [(effect.stage, effect.stage.explain(change, effect)) for effect, change in changes])
+    if rival is not None:
+        (first_effect, first), (last_effect, last) = changes[0], changes[-1]
+        was, now = first_effect.change(rival).before, last_effect.change(rival).after
+        if all(own.after < own.before for _, own in changes) and first.before >= was and last.after < now:
+            claim.passing = Passing(rival, now, upwards=False)
+        if all(own.after > own.before for _, own in changes) and first.before <= was and last.after > now > -math.inf:
+            claim.passing = Passing(rival, now, upwards=True)
+    return [claim]
+
+
+def _cut(trace: Trace, token: int, only_without_causes: bool = False) -> list[Cut]:
+    if trace.final.logits[token] == -math.inf:
+        for effect in trace.effects:
+            change = effect.change(token)
+            if change.before > change.after == -math.inf:
+                return [Cut(token, effect.stage, effect.stage.explain(change, effect), only_without_causes)]
+    return []
+
+
+def _draw(trace: Trace) -> Claim:
+    logit = float(trace.final.logits[trace.token])
+    if len(trace.final) == 1:
+        return OnlyOneLeft(trace.token)
+    if trace.settings.greedy:
+        return BestScore(trace.token, logit)
+    return DiceRoll(trace.token, trace.final.chance_of_logit(logit), len(trace.final))

@@ -7,7 +7,7 @@ from typing import Any
 from playground import limits
 from playground.refusal import Refusal
 from playground.runs.model import Model
-from playground.runs.plans import Plan, Task
+from playground.runs.plans import Plan, Task, wait_for
 from playground.runs.records import Step, record
 from playground.sampling.chain import Trace
 from playground.sampling.settings import Settings
@@ -38,7 +38,7 @@ def output_text(vocabulary: Vocabulary, tokens: Sequence[int]) -> str:
     return vocabulary.text(tokens[:-1] if finish_reason(vocabulary, tokens) == "stop" else tokens)
 
 
-def recorded_runs(model: Model, plans: Sequence[Plan], task: Task) -> list[Run]:
+async def recorded_runs(model: Model, plans: Sequence[Plan], task: Task) -> list[Run]:
     """Plays each plan with a record for every step, given or new."""
     steps: list[dict[int, Step]] = [{} for _ in plans]
     total = sum(max(plan.until, len(plan.given)) for plan in plans)
@@ -60,7 +60,7 @@ def recorded_runs(model: Model, plans: Sequence[Plan], task: Task) -> list[Run]:
             finish_reason(vocabulary, tokens),
             [own[index] for index in range(len(tokens))],
         )
-        for plan, tokens, own in zip(plans, task.play(model, plans), steps, strict=True)
+        for plan, tokens, own in zip(plans, await task.play(model, plans), steps, strict=True)
     ]
 
 
@@ -86,9 +86,8 @@ def generate(
     limits.run_count("settings times seeds", len(lanes) * len(dice))
     until = limits.whole_number("max_tokens", max_tokens, 1, limits.TOKENS)
     prompt_ids = model.prompt_ids(prompt, chat, system)
-    return recorded_runs(
-        model, [Plan(prompt_ids, lane, seed, until=until) for lane in lanes for seed in dice], task or Task()
-    )
+    plans = [Plan(prompt_ids, lane, seed, until=until) for lane in lanes for seed in dice]
+    return wait_for(recorded_runs(model, plans, task or Task()))
 
 
 def _listed(name: str, values: Any) -> list[Any]:

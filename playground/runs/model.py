@@ -1,22 +1,20 @@
-"""A model as the rest of the product sees it, and the list of those on offer."""
+"""A model as the rest of the product sees it, wherever it runs."""
 
-import os
-import threading
-from collections.abc import Callable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from itertools import accumulate
 from typing import Protocol
 
 from playground import limits
-from playground.engine.download import DEFAULT_MODEL, REVISIONS, fetch
 from playground.engine.strand import Strand
 from playground.refusal import Refusal
 from playground.sampling.vocabulary import Vocabulary
 
-CACHE_BYTES = 1_300_000_000
-
+# What is being done, how much of it is done, and how much there is in all (0 if unknown).
 Progress = Callable[[str, int, int], None]
 
 
-def _silent(what: str, done: int, total: int) -> None:
+def no_progress(what: str, done: int, total: int) -> None:
     pass
 
 
@@ -28,48 +26,22 @@ class Model(Protocol):
 
     def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]: ...
 
-    def submit(self, strands: list[Strand]) -> None: ...
+    async def run(self, strands: list[Strand]) -> None:
+        """Returns once every strand is done."""
 
 
-class LocalModel:
-    def __init__(self, name: str, device: str, cache_bytes: int, progress: Progress) -> None:
-        folder = fetch(name, lambda done, total: progress(f"Downloading {name}", done, total))
-        progress(f"Loading {name}", 0, 0)
-        from playground.engine.loading import Engine  # torch takes seconds to import
+class Shelf(Protocol):
+    """The models on offer. The first is the default."""
 
-        self.name = name
-        self.engine = Engine(folder, device, cache_bytes)
-        tokenizer = self.engine.tokenizer
-        self.context, self.has_chat = self.engine.context, tokenizer.has_chat
-        self.vocabulary = Vocabulary(tokenizer.pieces, tokenizer.special, self.engine.stops, tokenizer.encode)
+    names: list[str]
 
-    def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
-        if ids := self.engine.tokenizer.prompt(checked_prompt(prompt), chat, limits.text("system", system)):
-            return ids
-        raise Refusal(f"The prompt holds no character that {self.name} has a token for.")
-
-    def submit(self, strands: list[Strand]) -> None:
-        self.engine.submit(strands)
+    async def model(self, name: str, progress: Progress) -> Model: ...
 
 
 def checked_prompt(prompt: object) -> str:
     if not (text := limits.text("prompt", prompt)).strip():
         raise Refusal("The prompt is empty. Type some text for the model to continue.")
     return text
-
-
-def load_model(
-    name: str | os.PathLike[str] = DEFAULT_MODEL,
-    device: str = "cpu",
-    cache_bytes: int = CACHE_BYTES,
-    progress: Progress = _silent,
-) -> LocalModel:
-    """Any causal model on the Hugging Face Hub or in a folder. Code that comes with a model is never run."""
-    try:
-        return LocalModel(os.fspath(name), device, cache_bytes, progress)
-    except Exception as error:  # the hub, safetensors, torch and transformers each have their own kinds
-        cause = str(error).strip().partition("\n")[0]
-        raise Refusal(f"The model {str(name)!r} could not be loaded on device {device!r}: {cause}") from error
 
 
 def replay_tokens(model: Model, text: str) -> list[int]:
@@ -85,22 +57,21 @@ def replay_tokens(model: Model, text: str) -> list[int]:
     return tokens
 
 
-class Shelf:
-    """The models on offer, each loaded when first wanted. They split one cache budget."""
+def typed_span(model: Model, prompt_ids: list[int], chat: bool, system: str) -> range:
+    """Which of a prompt's tokens the user typed. The others are the chat template's."""
 
-    def __init__(self, names: Sequence[str] = tuple(REVISIONS), device: str = "cpu") -> None:
-        self.names, self.device = list(dict.fromkeys(names)), device
-        self._models: dict[str, Model] = {}
-        self._loading = threading.Lock()
+    def spelled(ids: list[int]) -> bytes:
+        return b"".join(model.vocabulary.pieces[token] for token in ids)
 
-    def get(self, name: str | None = None, progress: Progress = _silent) -> Model:
-        name = name or self.names[0]
-        if name not in self.names:
-            raise Refusal(f"The model {limits.brief(name)} is not offered here. On offer: {', '.join(self.names)}.")
-        if name not in self._models:
-            with self._loading:
-                if name not in self._models:
-                    shares = 3 if name == self.names[0] else 1
-                    budget = CACHE_BYTES * shares // (len(self.names) + 2)
-                    self._models[name] = load_model(name, self.device, budget, progress)
-        return self._models[name]
+    if not (chat and model.has_chat):
+        return range(len(prompt_ids))
+    # What stands around two different prompts alike is the template.
+    one, two = (spelled(model.prompt_ids(probe, chat, system)) for probe in ("1", "2"))
+    before = _shared_length(one, two)
+    typed_end = len(spelled(prompt_ids)) - _shared_length(one[::-1], two[::-1])
+    ends = list(accumulate(len(model.vocabulary.pieces[token]) for token in prompt_ids))
+    return range(bisect_right(ends, before), bisect_left(ends, typed_end) + 1)
+
+
+def _shared_length(one: bytes, two: bytes) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), 0)

@@ -1,19 +1,21 @@
 """Joins the sampling chain to the engine. Stepping, branching, replaying and generating are all one Plan."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from playground.engine.strand import Logits, Strand
 from playground.refusal import Refusal
-from playground.runs.model import Model
+from playground.runs.model import Model, Progress, no_progress
 from playground.sampling.chain import Trace, token_ids
 from playground.sampling.distribution import Distribution
 from playground.sampling.history import History
 from playground.sampling.settings import Settings
 
+Result = TypeVar("Result")
 Watcher = Callable[[Trace, int], None]
 
 
@@ -47,12 +49,12 @@ class Plan:
 class Task:
     """One caller's work: it gets one fair turn in the scheduler, reports progress, and can be cancelled."""
 
-    def __init__(self, progress: Callable[[str, int, int], None] = lambda what, done, total: None) -> None:
+    def __init__(self, progress: Progress = no_progress) -> None:
         self.progress = progress
         self._strands: list[Strand] = []
         self._cancelled = False
 
-    def play(self, model: Model, plans: Sequence[Plan]) -> list[list[int]]:
+    async def play(self, model: Model, plans: Sequence[Plan]) -> list[list[int]]:
         """Each plan's whole output. Raises CancelledError after `cancel`."""
         for plan in plans:
             plan.check(model)
@@ -61,11 +63,9 @@ class Task:
         try:
             if self._cancelled:
                 raise CancelledError
-            model.submit(self._strands)
-            # One strand's failure is raised only once the others have finished.
-            for error in [strand.done.exception() for strand in strands]:
-                if error:
-                    raise error
+            await model.run(self._strands)
+            for strand in strands:
+                strand.done.result()
         finally:
             self._free_strands()
         return list(outputs)
@@ -106,3 +106,17 @@ class Task:
             owner=self,
         )
         return strand, output
+
+
+def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
+    """Does work on a local model from ordinary code, even where an event loop is running, as in a notebook.
+
+    Plans are awaited so that a browser, which has no threads, can run them. A local model blocks instead of yielding.
+    """
+    try:
+        work.send(None)
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
+    work.close()
+    raise RuntimeError("This work needs an event loop.")

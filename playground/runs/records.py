@@ -1,17 +1,15 @@
 """The record of one step: the numbers behind its charts, its sentence and its place on the timeline."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 import numpy as np
 
-from playground.sampling.chain import Trace, note_for
+from playground.sampling.chain import Trace
 from playground.sampling.chart_plan import CHARTS
 from playground.sampling.distribution import Ids
 from playground.sampling.loops import Loop
-from playground.sampling.notes import Note
 
 ROWS = 9
 
@@ -23,7 +21,10 @@ class Row:
     penalized: float
     truncated: float
     logits: list[float]  # the model's, then after each active stage; -inf once cut
-    notes: list[Note]  # one for each active stage
+
+    @property
+    def chances(self) -> dict[str, float]:
+        return {"raw": self.raw, "penalized": self.penalized, "truncated": self.truncated}
 
     @property
     def cut_at(self) -> int | None:
@@ -41,10 +42,8 @@ class Step:
     others: dict[str, float]  # by chart: the probability of all the tokens without a row
     entropy: dict[str, float]  # by chart, in bits
     survivors: list[int]  # in the model's distribution, then after each active stage
-    window_starts: list[int | None]  # by active stage: the first position that it looked at
     moved: float  # the probability that penalties moved from some tokens to others
     loop: Loop | None
-    tracked: dict[str, tuple[float, float]]  # by pin: raw and penalized probability
 
     @property
     def drawn(self) -> bool:
@@ -55,19 +54,13 @@ class Step:
         return next(row for row in self.rows if row.token == token)
 
 
-def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> Step:
+def record(trace: Trace, token: int) -> Step:
     charts = [trace.chart(name) for name in CHARTS]
-    control = trace.control.token if trace.penalties_acted else trace.token
+    control = trace.control_token
     tokens = _charted(trace, token, trace.token, control)
     states = [trace.raw, *(effect.after for effect in trace.effects)]
     logits = np.array([state.logits[tokens] for state in states]).T.tolist()
     probs = np.array([chart.chances(tokens) for chart in charts], np.float64)
-
-    def notes(token: int, path: list[float]) -> list[Note]:
-        temperature = trace.settings.temperature
-        return [note_for(effect, token, path[at], path[at + 1], temperature) for at, effect in enumerate(trace.effects)]
-
-    raw, penalized, _ = charts
     charted = (np.array([chart.logits[tokens] for chart in charts]) > -np.inf).sum(axis=1).tolist()
     return Step(
         index=trace.history.step,
@@ -75,7 +68,7 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
         draw=trace.token,
         control=control,
         rows=[
-            Row(row, shares[0], shares[1], shares[2], path, notes(row, path))
+            Row(row, shares[0], shares[1], shares[2], path)
             for row, shares, path in zip(tokens.tolist(), probs.T.tolist(), logits, strict=True)
         ],
         others={
@@ -84,13 +77,8 @@ def record(trace: Trace, token: int, pins: Mapping[str, Ids] | None = None) -> S
         },
         entropy={name: max(0.0, chart.nats / math.log(2)) for name, chart in zip(CHARTS, charts, strict=True)},
         survivors=[len(state) for state in states],
-        window_starts=[effect.edit.start if effect.edit else None for effect in trace.effects],
         moved=_moved(trace),
-        loop=trace.loop,
-        tracked={
-            pin: (float(raw.chances(ids).sum()), float(penalized.chances(ids).sum()))
-            for pin, ids in (pins or {}).items()
-        },
+        loop=trace.history.loop,
     )
 
 

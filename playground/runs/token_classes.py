@@ -1,7 +1,7 @@
 """Tokens, and classes of tokens, whose probability can be followed through a run."""
 
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -34,9 +34,5 @@ def class_tokens(vocabulary: Vocabulary, name: str) -> Ids:
     return np.flatnonzero(list(map(_TESTS[name], vocabulary.pieces)))
 
 
-def resolve(vocabulary: Vocabulary, pins: Sequence[str | int]) -> dict[str, Ids]:
-    """Each pin's tokens, by the pin as text."""
-    return {
-        str(pin): class_tokens(vocabulary, pin) if isinstance(pin, str) else token_ids("pins", [pin], len(vocabulary))
-        for pin in pins
-    }
+def pinned_tokens(vocabulary: Vocabulary, pin: str | int) -> Ids:
+    return class_tokens(vocabulary, pin) if isinstance(pin, str) else token_ids("pins", [pin], len(vocabulary))

@@ -22,7 +22,7 @@ class ToyModel:
     def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
         return [len(self.vocabulary) - 1]
 
-    def submit(self, strands: list[Strand]) -> None:
+    async def run(self, strands: list[Strand]) -> None:
         for strand in strands:
             if strand.done.set_running_or_notify_cancel():
                 for position in strand.positions:

@@ -1,32 +1,63 @@
-"""Sentences with parts set in bold. They are lists, never markup, so a token's text stays text."""
+"""Sentences with parts set in bold. They are data, never markup, so a token's text stays text."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
-Sentence = list[str]  # plain and bold parts by turns
-
-
-def say(template: str, *bold: Any) -> Sentence:
-    """Each {} in the template takes the next bold part."""
-    plain = template.split("{}")
-    return [plain[0], *(text for part, rest in zip(bold, plain[1:], strict=True) for text in (str(part), rest))]
+from playground.sampling.vocabulary import Vocabulary
 
 
-def joined(*sentences: Sentence) -> Sentence:
-    parts = list(sentences[0])
-    for sentence in sentences[1:]:
-        parts[-1] += " " + sentence[0]
-        parts += sentence[1:]
+@dataclass(frozen=True, slots=True)
+class Part:
+    text: str
+    bold: bool
+
+
+Sentence = list[Part]
+
+
+class Claim(Protocol):
+    """Something that the product says about a run. Its fields are its evidence, and only it words itself."""
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence: ...
+
+
+def bold(value: object) -> Part:
+    return Part(str(value), True)
+
+
+def quoted(vocabulary: Vocabulary, token: int) -> Part:
+    return bold(vocabulary.quoted(token))
+
+
+def say(*pieces: str | Part | Sentence) -> Sentence:
+    parts: Sentence = []
+    for piece in pieces:
+        if isinstance(piece, list):
+            parts += piece
+        elif piece:
+            parts.append(Part(piece, False) if isinstance(piece, str) else piece)
     return parts
 
 
-def percent(share: float) -> str:
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 - 1e-6 else f"{share:.1%}"
+def joined(sentences: Iterable[Sentence], between: str = " ") -> Sentence:
+    parts: Sentence = []
+    for sentence in sentences:
+        parts += say(between, sentence) if parts else sentence
+    return parts
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def worded(claims: Iterable[Claim], vocabulary: Vocabulary) -> Sentence:
+    return joined(claim.sentence(vocabulary) for claim in claims)
+
+
+def plain(sentence: Sentence) -> str:
+    return "".join(part.text for part in sentence)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def capitalized(text: str) -> str:

@@ -1,7 +1,6 @@
 """Runs the stages in the order given, and keeps the state after each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,30 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from playground import limits
 from playground.refusal import Refusal
-from playground.sampling import penalties, truncation
-from playground.sampling.chart_plan import chart_plan
+from playground.sampling.chart_plan import ChartName, chart_plan
 from playground.sampling.dice import Dice
 from playground.sampling.distribution import Distribution
 from playground.sampling.history import History
-from playground.sampling.loops import Loop, find_loop
-from playground.sampling.notes import Note
-from playground.sampling.penalties import LARGEST_LOGIT, Edit
-from playground.sampling.settings import Settings, Stage
+from playground.sampling.settings import Settings
+from playground.sampling.stage import LARGEST_LOGIT, Effect, Situation
 from playground.sampling.vocabulary import Vocabulary
-
-# Anything colder is greedy to float32's precision, and would overflow it.
-_COLDEST = 1e-6
-
-
-@dataclass
-class Effect:
-    """What one stage did at one step."""
-
-    stage: Stage
-    before: Distribution
-    after: Distribution
-    edit: Edit | None = None
-    idle: str | None = None  # "resting" behind the loop gate, or "skipped" as it would leave no token
 
 
 class Trace:
@@ -42,55 +24,48 @@ class Trace:
     def __init__(self, raw: Distribution, history: History, settings: Settings, seed: int) -> None:
         self.raw, self.history, self.settings = raw, history, settings
         self.dice = Dice(seed, history.step)
+        self.situation = Situation(history, settings, self.dice)
         self.effects: list[Effect] = []
         self.final = raw
         for stage in settings.active:
-            self.effects.append(self._apply(stage, self.final))
-            self.final = self.effects[-1].after
-
-    def _apply(self, stage: Stage, state: Distribution) -> Effect:
-        if stage.kind == "temperature":
-            scaled = state.logits / np.float32(max(self.settings.temperature, _COLDEST))
-            return Effect(stage, state, Distribution(scaled, state.alive))
-        if stage.kind == "filter":
-            picks = getattr(truncation, stage.name)(state, self.settings, self.dice)
-            return Effect(stage, state, state.keeping(picks))
-        if stage.kind == "penalty" and self.settings.only_when_looping and not self.loop:
-            return Effect(stage, state, state, idle="resting")
-        edit = getattr(penalties, stage.name)(state.logits, self.history, self.settings)
-        after = _edited(state, edit)
-        return Effect(stage, state, after, edit) if len(after) else Effect(stage, state, state, idle="skipped")
-
-    @cached_property
-    def loop(self) -> Loop | None:
-        return find_loop(self.history)
+            effect = stage.apply(self.final, self.situation)
+            self.effects.append(effect)
+            self.final = effect.after
 
     @cached_property
     def token(self) -> int:
-        return self.dice.draw(self.final, greedy=self.settings.temperature == 0)
+        return self.dice.draw(self.final, self.settings.greedy)
 
     @cached_property
     def probs(self) -> NDArray[np.float64]:
         """The distribution that the token was drawn from."""
-        if self.settings.temperature == 0:
+        if self.settings.greedy:
             return np.eye(1, len(self.raw.logits), self.token).ravel()
         probs: NDArray[np.float64] = self.final.probs.astype(np.float64)
         probs /= probs.sum()
         return probs
 
+    def under(self, settings: Settings) -> "Trace":
+        """The same step, on the same logits and dice, with other settings."""
+        return Trace(self.raw, self.history, settings, self.dice.seed)
+
     @cached_property
     def control(self) -> "Trace":
-        """The same step, on the same dice, with penalties off."""
-        return Trace(self.raw, self.history, self.settings.control, self.dice.seed)
+        return self.under(self.settings.control)
+
+    @cached_property
+    def penalties_acted(self) -> bool:
+        return any(effect.stage.kind == "penalty" and effect.acted for effect in self.effects)
 
     @property
-    def penalties_acted(self) -> bool:
-        return any(e.stage.kind == "penalty" and e.after is not e.before for e in self.effects)
+    def control_token(self) -> int:
+        """What the same dice draw with penalties off."""
+        return self.control.token if self.penalties_acted else self.token
 
     def after(self, stages: int) -> Distribution:
         return self.effects[stages - 1].after if stages else self.raw
 
-    def chart(self, name: str) -> Distribution:
+    def chart(self, name: ChartName) -> Distribution:
         """The state that the "raw", "penalized" or "truncated" chart shows."""
         return self.after(chart_plan(self.settings)[name])
 
@@ -101,32 +76,6 @@ class Trace:
             return self.chart("penalized")
         included = self.settings.active[: chart_plan(self.settings)["penalized"]]
         return self.control.after(sum(stage.kind != "penalty" for stage in included))
-
-
-def note_for(effect: Effect, token: int, before: float, after: float, temperature: float) -> Note:
-    """Why a token's logit went from `before` to `after` in this stage."""
-    if before == -np.inf:
-        return Note("gone")
-    if effect.idle:
-        return Note(effect.idle)
-    if effect.stage.kind == "filter":
-        return Note("cut" if after == -np.inf else "kept")
-    if effect.stage.kind == "temperature":
-        return Note("divided", (temperature,))
-    if effect.edit and effect.edit.note:
-        return effect.edit.note(token)
-    return Note("untouched" if before == after else "changed")
-
-
-def _edited(state: Distribution, edit: Edit) -> Distribution:
-    cut = edit.logits == -np.inf
-    values = np.where(cut, -np.inf, edit.logits.clip(-LARGEST_LOGIT, LARGEST_LOGIT)).astype(np.float32)
-    old = state.logits[edit.tokens]
-    if (values == old).all():
-        return state
-    logits = state.logits.copy()
-    logits[edit.tokens] = values
-    return Distribution.of(logits) if (old[cut] > -np.inf).any() else Distribution(logits, state.alive)
 
 
 def apply_chain(

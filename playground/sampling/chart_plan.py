@@ -2,19 +2,23 @@
 
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
-from playground.sampling.settings import STAGES, Settings, Stage, completed_order
+from playground.sampling.settings import Settings, completed_order
+from playground.sampling.stage import Stage
+from playground.sampling.stages import STAGES
 
-CHARTS = ("raw", "penalized", "truncated")
+ChartName = Literal["raw", "penalized", "truncated"]
+CHARTS: tuple[ChartName, ...] = ("raw", "penalized", "truncated")
 
 
-def chart_plan(settings: Settings) -> dict[str, int]:
+def chart_plan(settings: Settings) -> dict[ChartName, int]:
     """Chart name -> how many active stages it includes, in the order in which the charts are shown."""
-    return _plan(tuple(settings.order), settings.active)
+    return _plan(settings.order, settings.active)
 
 
 @lru_cache(maxsize=256)
-def _plan(order: tuple[str, ...], active: tuple[Stage, ...]) -> dict[str, int]:
+def _plan(order: tuple[str, ...], active: tuple[Stage, ...]) -> dict[ChartName, int]:
     stages = [STAGES[name] for name in completed_order(order)]
 
     def places(*kinds: str) -> list[int]:
@@ -24,7 +28,7 @@ def _plan(order: tuple[str, ...], active: tuple[Stage, ...]) -> dict[str, int]:
         return max((place for place in places(*kinds) if stages[place] in active), default=idle)
 
     # A chart with no active stage of its own stands where its stages would run.
-    ends = {
+    ends: dict[ChartName, int] = {
         "penalized": end(places("penalty")[0], "penalty", "bias"),
         "truncated": end(places("filter")[-1], "filter"),
     }

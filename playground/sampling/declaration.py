@@ -4,29 +4,33 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Generic, TypeVar
 
 from playground import limits
 from playground.refusal import Refusal
 
-Kind = Literal["bias", "penalty", "temperature", "filter"]
+Value = TypeVar("Value")
+
+# Keeps out infinity, and integers that a float or a browser cannot hold.
+LARGEST_NUMBER = 1e15
+WINDOW_WORDS: Mapping[float, str] = {-1: "all", 0: "off"}
 
 
-@dataclass(frozen=True)
-class Setting:
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[Value]):
     """What controls, files, links and the docs know about one key. Its type is that of its default."""
 
-    default: Any
+    key: str
+    default: Value
     label: str
     help: str
-    stage: str | None = None
-    kind: Kind | None = None  # set on the one key that switches its stage on
     low: float = 0
     high: float = math.inf
     above_low: bool = False
     slider: tuple[float, float, float] | None = None  # from, to, step; typed values may go further
-    suggested: Any = None  # where the control starts when the stage is added
+    suggested: Value | None = None  # where the control starts when the stage is added
     words: Mapping[float, str] = field(default_factory=dict)  # values that read better as words
+    most_entries: int = limits.LIST_ENTRIES
 
     @property
     def allowed(self) -> str:
@@ -43,44 +47,39 @@ class Setting:
             return f"{noun} above {self.low:g}" if self.above_low else f"{noun}, {self.low:g} or more"
         if self.above_low:
             return f"{noun} above {self.low:g}, up to {self.high:g}"
-        return f"{noun} from {self.low:g} to {self.high:g}"
+        return f"{noun} from {self.low:g} to {self.high:,.10g}"
 
-    def checked(self, key: str, value: Any) -> Any:
-        """The value in its stored form, or a Refusal that names the key."""
+    def checked(self, value: Any, name: str | None = None) -> Any:
+        """The value in its stored form. A refusal calls the setting by `name`, or else by its key."""
+        name = name or self.key
         match self.default:
             case bool():
                 if isinstance(value, bool):
                     return value
             case tuple():
                 if isinstance(value, list | tuple):
-                    return tuple(self._texts(key, value))
+                    return tuple(self._texts(name, value))
             case dict():
                 if isinstance(value, Mapping) and all(map(self._in_range, value.values())):
-                    return dict(zip(self._texts(key, list(value)), map(float, value.values()), strict=True))
+                    return dict(zip(self._texts(name, list(value)), map(float, value.values()), strict=True))
             case int():
                 if self._in_range(value) and value == int(value):
                     return int(value)
             case float():
                 if self._in_range(value):
                     return float(value)
-        raise Refusal(f"{key} must be {self.allowed}, not {limits.brief(value)}.")
+        raise Refusal(f"{name} must be {self.allowed}, not {limits.brief(value)}.")
 
     def _in_range(self, value: Any) -> bool:
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        # 1e15 keeps out infinity, and integers that a float or a browser cannot hold.
-        return bool(
-            is_number and self.low <= value <= min(self.high, 1e15) and not (self.above_low and value == self.low)
-        )
+        if isinstance(value, bool) or not isinstance(value, Real):
+            return False
+        number: Any = value
+        if self.above_low and number == self.low:
+            return False
+        return bool(self.low <= number <= min(self.high, LARGEST_NUMBER))
 
-    def _texts(self, key: str, texts: list[Any] | tuple[Any, ...]) -> list[str]:
-        most = limits.BREAKERS if self.stage == "dry" else limits.LIST_ENTRIES
-        if len(texts) > most:
-            raise Refusal(f"{key} has {len(texts):,} entries; the limit is {most}.")
+    def _texts(self, name: str, texts: list[Any] | tuple[Any, ...]) -> list[str]:
+        limits.items(name, texts, self.most_entries)
         if "" in texts:
-            raise Refusal(f"{key} holds an empty text.")
-        return [limits.text(f"Each entry of {key}", text, limits.TOKEN_TEXT_CHARACTERS) for text in texts]
-
-
-def setting(default: Any, label: str, help: str, **details: Any) -> Any:
-    """A dataclass field that carries its declaration."""
-    return field(default_factory=lambda: default, metadata={"setting": Setting(default, label, help, **details)})
+            raise Refusal(f"{name} holds an empty text.")
+        return [limits.text(f"Each entry of {name}", text, limits.TOKEN_TEXT_CHARACTERS) for text in texts]

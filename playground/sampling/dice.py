@@ -19,7 +19,8 @@ class Dice(NamedTuple):
     step: int
 
     def coin(self) -> float:
-        return (int(np.random.PCG64([self.seed, self.step, _COIN]).random_raw()) >> 11) / 2**53
+        """A number from 0 up to 1."""
+        return _coin(self)
 
     def draw(self, state: Distribution, greedy: bool) -> int:
         """argmax(logit + Gumbel noise), which picks each token with exactly its probability."""
@@ -28,6 +29,11 @@ class Dice(NamedTuple):
             bits = _bits(self, len(state.logits))
             scores = scores + _gumbel(bits if state.alive is None else bits[state.alive])
         return int(state.tokens(np.array([scores.argmax()]))[0])
+
+
+@lru_cache(maxsize=64)
+def _coin(dice: Dice) -> float:
+    return (int(np.random.PCG64([*dice, _COIN]).random_raw()) >> 11) / 2**53
 
 
 @lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """The next-token distribution at one point of the chain."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ids = NDArray[np.intp]
 
+# Float32 rounding must not decide a case that lies exactly on a boundary.
+ROUNDING = 2e-7
 _GROUPS = 1024
 
 
@@ -34,12 +37,21 @@ class Distribution:
         return np.float32(self.values.max())
 
     @cached_property
+    def floor(self) -> float:
+        return float(self.values.min())
+
+    @cached_property
+    def deviation(self) -> np.float64:
+        return np.float64(self.values.std(dtype=np.float64))
+
+    @cached_property
     def gaps(self) -> Floats:
         """Each survivor's distance below the best."""
         return self.values - self.peak
 
     @cached_property
     def weights(self) -> Floats:
+        """Each survivor's probability, divided by the best one's."""
         return np.exp(self.gaps)
 
     @cached_property
@@ -48,6 +60,7 @@ class Distribution:
 
     @cached_property
     def nats(self) -> float:
+        """The entropy, with natural logarithms."""
         # einsum, since BLAS would start threads that fight the model's for the cores.
         return float(np.log(self.total) - np.einsum("i,i", self.weights, self.gaps) / self.total)
 
@@ -65,6 +78,12 @@ class Distribution:
         weights: Floats = np.exp(self.logits[tokens] - self.peak)
         return weights * np.float32(1 / self.total)
 
+    def chance_of_logit(self, logit: float) -> float:
+        return math.exp(logit - float(self.peak)) / self.total
+
+    def surprise_in_bits(self, logit: float) -> float:
+        return (math.log(self.total) + float(self.peak) - logit) / math.log(2)
+
     def tokens(self, picks: Ids) -> Ids:
         return picks if self.alive is None else self.alive[picks]
 
@@ -79,6 +98,11 @@ class Distribution:
     def leaders(self, count: int) -> Ids:
         """The best tokens, best first."""
         return self.tokens(largest(self.values, count))
+
+
+def index_of(token: int, ascending: Ids) -> int | None:
+    index = int(ascending.searchsorted(token))
+    return index if index < len(ascending) and ascending[index] == token else None
 
 
 def largest(values: Floats, count: int) -> Ids:

@@ -1,12 +1,18 @@
 """The text so far, as the penalties see it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.sampling.distribution import Ids
+from playground.sampling.loops import Loop, find_loop
 from playground.sampling.vocabulary import Vocabulary
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -14,6 +20,7 @@ class History:
     ids: Ids  # prompt, then output
     prompt_length: int
     vocabulary: Vocabulary | None = None
+    worked_out: dict[Hashable, Any] = field(default_factory=dict, repr=False)  # see once_per_step
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -28,6 +35,18 @@ class History:
 
     def named(self, text: str) -> list[int]:
         return self.vocabulary.named(text) if self.vocabulary else []
+
+    def bare(self) -> "History":
+        """A copy to keep, without all that was worked out for this step."""
+        return History(self.ids, self.prompt_length, self.vocabulary)
+
+    def last_position(self, token: int) -> int | None:
+        (positions,) = (self.ids == token).nonzero()
+        return int(positions[-1]) if len(positions) else None
+
+    @cached_property
+    def loop(self) -> Loop | None:
+        return find_loop(self.matches)
 
     @cached_property
     def matches(self) -> Ids:
@@ -47,6 +66,26 @@ class History:
     def matches_within(self, start: int) -> Ids:
         """`matches` for the positions from `start` on, as if the text began there."""
         return np.minimum(self.matches[start:], np.arange(len(self) - start))
+
+
+def once_per_step(work: Callable[..., Result]) -> Callable[..., Result]:
+    """Remembers work(history, ...), which a rule, its explanation and other stages may each ask for."""
+
+    def remembered(history: History, *arguments: Hashable) -> Result:
+        key = (work, *arguments)
+        if key not in history.worked_out:
+            history.worked_out[key] = work(history, *arguments)
+        result: Result = history.worked_out[key]
+        return result
+
+    return remembered
+
+
+def best_position_of_each_token(ids: Ids, positions: Ids, scores: NDArray[Any]) -> tuple[Ids, Ids]:
+    """The distinct tokens at these positions, ascending, and the best-scoring position of each."""
+    ranked = positions[np.argsort(scores, kind="stable")[::-1]]
+    tokens, first = np.unique(ids[ranked], return_index=True)
+    return tokens, ranked[first]
 
 
 def _extend_matches(text: list[int], distances: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.sampling.history import History
+from playground.sampling.distribution import Ids
 
 # A loop is three full rounds of the same tokens. Short units also have to go on for a while,
 # since a table's rule or a row of zeros repeats for good reasons.
@@ -18,11 +18,11 @@ class Loop(NamedTuple):
     period: int
 
 
-def find_loop(history: History) -> Loop | None:
-    """The shortest loop that reaches the newest token."""
-    size = len(history)
-    positions = np.flatnonzero(history.matches >= REPEATED_SINGLE_TOKENS)
-    periods, repeated = size - positions, history.matches[positions]
+def find_loop(matches: Ids) -> Loop | None:
+    """The shortest loop that reaches the newest token. `matches` is a History's."""
+    size = len(matches)
+    positions = np.flatnonzero(matches >= REPEATED_SINGLE_TOKENS)
+    periods, repeated = size - positions, matches[positions]
     looping = np.flatnonzero((repeated >= (ROUNDS - 1) * periods) & ((repeated >= REPEATED_TOKENS) | (periods == 1)))
     if not len(looping):
         return None

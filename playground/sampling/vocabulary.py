@@ -76,6 +76,15 @@ class Vocabulary:
         """The tokens whose whole text this is."""
         return self._by_piece.get(text.encode(), [])
 
+    def describe(self, texts: Collection[str]) -> str:
+        """What may surprise someone who names tokens by these texts, if anything."""
+        if missing := [visible(text) for text in texts if not self.named(text)]:
+            return f"Not one token in this model, so without effect: {', '.join(missing)}"
+        unspaced = [text for text in texts if text.isalpha() and self.named(" " + text) and " " + text not in texts]
+        if unspaced:
+            return f'After a space, “{unspaced[0]}” is another token: write it as " {unspaced[0]}".'
+        return ""
+
     def containing(self, part: bytes) -> list[int]:
         return [token for token, piece in enumerate(self.pieces) if part in piece]
 

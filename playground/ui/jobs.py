@@ -1,21 +1,19 @@
 """The page's requests as jobs. Every reply follows from its request alone, so equal requests share one job."""
 
 import asyncio
-import json
-import logging
 import threading
 import time
-import traceback
-from collections.abc import AsyncIterator, Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from uuid import uuid4
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from playground import limits
+from playground.actions.events import Event, Progress, to_json
 from playground.refusal import Refusal
-from playground.runs.plans import Task
-from playground.viewer.feed import Emit, Event
+from playground.runs.plans import Task, wait_for
 
-Work = Callable[[Task, Emit], None]
+# Emits its events, and says whether it succeeded.
+Work = Callable[[Task, Callable[[Event], None]], Coroutine[Any, Any, bool]]
 
 REMEMBERED_BYTES = 64_000_000
 # Each chunk costs the browser a frame, and on a laptop it takes that from the cores that the model uses.
@@ -30,7 +28,7 @@ class BusyError(Refusal):
 
 class Job:
     def __init__(self, work: Work) -> None:
-        self.lines: list[str] = []
+        self.lines: list[bytes] = []
         self.ended = threading.Event()
         self.succeeded = False
         self.listeners = 0
@@ -41,38 +39,26 @@ class Job:
 
     def run(self) -> None:
         try:
-            self._work(self.task, self._emit)
-            self.succeeded = True
-            self._emit({"type": "done"})
-        except CancelledError:
-            pass
-        except Refusal as error:
-            self._emit({"type": "error", "message": str(error)})
-        except Exception as error:
-            # The message is left out of the log, as it may quote a prompt.
-            logging.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-            self._emit(
-                {"type": "error", "message": f"The server failed with {type(error).__name__}. Your text is kept."}
-            )
+            self.succeeded = wait_for(self._work(self.task, self._emit))
         finally:
             self.ended.set()
             del self._work
             self._wake()
 
     def _emit(self, event: Event) -> None:
-        self.lines.append(json.dumps(event, separators=(",", ":"), allow_nan=False) + "\n")
+        self.lines.append(to_json(event) + b"\n")
         self._wake()
 
     def _progress(self, what: str, done: int, total: int) -> None:
         if not total or time.monotonic() - self._last_progress > _SECONDS_BETWEEN_PROGRESS:
             self._last_progress = time.monotonic()
-            self._emit({"type": "progress", "what": what, "done": done, "total": total})
+            self._emit(Progress(what, done, total))
 
     def _wake(self) -> None:
         while self._wakers:
             self._wakers.pop()()
 
-    async def chunks(self) -> AsyncIterator[str]:
+    async def chunks(self) -> AsyncIterator[bytes]:
         """Everything so far, then what follows: the first steps at once, the rest a few times a second."""
         loop, news, sent = asyncio.get_running_loop(), asyncio.Event(), 0
         while True:
@@ -81,7 +67,7 @@ class Job:
             finished, lines = self.ended.is_set(), self.lines[sent:]
             if lines:
                 sent += len(lines)
-                yield "".join(lines)
+                yield b"".join(lines)
             if finished:
                 return
             await news.wait()
@@ -124,16 +110,6 @@ class Jobs:
             if not job.listeners and not job.succeeded and self._running.get(key) is job:
                 del self._running[key]
                 job.task.cancel()
-
-    def result(self, work: Work) -> Event:
-        """For a caller that waits: the one event that the work emits. It counts against the same limit."""
-        job = self.join(key := uuid4().hex, work)
-        job.ended.wait()
-        self.leave(key, job)
-        event: Event = json.loads(job.lines[-2 if job.succeeded else -1])
-        if not job.succeeded:
-            raise Refusal(event["message"])
-        return event
 
     def _run(self, key: str, job: Job) -> None:
         job.run()

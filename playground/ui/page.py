@@ -1,89 +1,82 @@
 """Builds the Gradio app: the workspace widget, and the one public endpoint."""
 
-import json
+from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 import gradio as gr
 from gradio.events import api
 from starlette.middleware import Middleware
 
 from playground import limits
+from playground.actions.call import Call
+from playground.actions.dispatch import to_the_end
+from playground.actions.events import Event, Failed
 from playground.formats.presets.files import Preset, load_preset
-from playground.formats.presets.runtimes import RUNTIMES
-from playground.refusal import Refusal
 from playground.runs.generation import generate
-from playground.runs.model import Shelf
+from playground.runs.local_models import LocalShelf
 from playground.runs.plans import Task
-from playground.runs.token_classes import CLASSES
-from playground.sampling.settings import SETTINGS, STAGES
-from playground.ui.routes import STATIC, Backend, preloading
+from playground.ui.jobs import BusyError
+from playground.ui.routes import Backend, preloading
 from playground.viewer import markup
-from playground.viewer.feed import Emit
 
-FIRST_SIGHT = ("repetition", "frequency", "presence", "temperature", "top_p")
 _MOUNT = """
-import(new URL("playground/ui/static/main.js", location.href)).then((page) => page.mount(element.querySelector("#pp")));
+const script = new URL("playground/static/page/main.js", location.href);
+import(script).then((page) => page.mount(element.querySelector("#pp")));
+"""
+# Gets Gradio's own frame out of the way.
+_FRAME_STYLES = """
+.gradio-container :is(.main, .wrap, .contain, .column, .html-container), #workspace {
+  padding: 0 !important; margin: 0 !important; max-width: none !important; overflow: visible !important;
+}
+.gradio-container { overflow: visible !important; }
+.gradio-container footer { display: none !important; }
 """
 
 
 def build(backend: Backend) -> gr.Blocks:
-    constants = markup.constants() | {
-        "defaults": {key: declared.default for key, declared in SETTINGS.items()},
-        "order": list(STAGES),
-        "classes": CLASSES,
-        "runtimes": {name: runtime.label for name, runtime in RUNTIMES.items()},
-        "limits": {
-            "lanes": limits.LANES,
-            "pins": limits.PINS,
-            "file": limits.FILE_BYTES,
-            "name": limits.NAME_CHARACTERS,
-        },
-    }
-    page = markup.render(
-        "ui/templates/page.html",
-        constants=json.dumps(constants),
-        settings=SETTINGS,
-        stages=STAGES,
-        first_sight=FIRST_SIGHT,
-        models=backend.shelf.names,
-        runtimes=RUNTIMES,
-        limits=limits,
-    )
-
     def run(
         prompt: str, preset: str | dict[str, Any] = "off", seed: int = 0, max_tokens: int = 128, chat: bool = True
     ) -> dict[str, Any]:
         """Runs the default model. `preset` is a preset's name, or a table of settings."""
+        summaries: list[dict[str, Any]] = []
+        told: list[Event] = []
 
-        def work(task: Task, emit: Emit) -> None:
+        async def write(task: Task) -> None:
             chosen = load_preset(preset) if isinstance(preset, str) else Preset.from_dict(preset, "Custom")
             runs = generate(backend.shelf.get(), prompt, chosen.settings, [seed], max_tokens, chat, task=task)
-            emit({"runs": [run.summary() for run in runs]})
+            summaries.extend(run.summary() for run in runs)
+
+        async def work(task: Task, emit: Callable[[Event], None]) -> bool:
+            return await to_the_end(write(task), Call(backend.shelf, task, told.append))
 
         try:
-            return backend.jobs.result(work)
-        except Refusal as error:
-            raise gr.Error(str(error), print_exception=False) from None
+            job = backend.jobs.join(key := uuid4().hex, work)  # it counts against the page's limit
+        except BusyError as busy:
+            raise gr.Error(str(busy), print_exception=False) from None
+        job.ended.wait()
+        backend.jobs.leave(key, job)
+        if isinstance(told[-1], Failed):
+            raise gr.Error(told[-1].message, print_exception=False)
+        return {"runs": summaries}
 
+    page = markup.live_page(backend.shelf.names)
     with gr.Blocks(title="Penalty Playground", analytics_enabled=False, fill_width=True) as app:
         gr.HTML(page, js_on_load=_MOUNT, apply_default_css=False, padding=False, elem_id="workspace")
         api(run, api_name="run", concurrency_limit=None)
     return app.queue(max_size=limits.REQUESTS)  # type: ignore[no-any-return]
 
 
-def serve(shelf: Shelf, **launch_options: Any) -> None:
+def serve(shelf: LocalShelf, **launch_options: Any) -> None:
     """Loads the first model, then serves until interrupted."""
-    shelf.get()
     backend = Backend(shelf)
     backend.warm_up()
-    scripts = [
-        f"playground/{path.parent.parent.name}/static/{path.name}"
-        for folder in (STATIC, markup.STATIC)
-        for path in folder.glob("*.js")
-    ]
-    styles = markup.styles() + (STATIC / "page.css").read_text("utf-8")
-    head = '<script src="playground/plotly" async id="plotly-script"></script>' + f"<style>{styles}</style>"
-    head += "".join(f'<link rel="modulepreload" href="{script}">' for script in scripts if "recorded" not in script)
+    scripts = [path.relative_to(markup.STATIC).as_posix() for path in markup.STATIC.rglob("*.js")]
+    head = '<script src="playground/plotly" async id="plotly-script" onerror="this.dataset.failed = true"></script>'
+    head += f"<style>{_FRAME_STYLES}{markup.styles(live=True)}</style>"
+    head += "".join(
+        f'<link rel="modulepreload" href="playground/static/{name}">' for name in scripts if "recorded" not in name
+    )
     build(backend).launch(
         head=head,
         app_kwargs={"routes": backend.routes(), "middleware": [Middleware(preloading)]},

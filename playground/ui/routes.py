@@ -8,24 +8,28 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playground import limits, paths
+from playground.actions import dispatch
+from playground.actions.call import Call
+from playground.actions.events import Event, Failed, to_json
+from playground.actions.requests import REQUESTS
+from playground.checking import adapter
 from playground.formats.text_files import parse_json
 from playground.lessons.files import course
+from playground.publish.recorded import ALL_ACTIONS
 from playground.refusal import Refusal
-from playground.runs.model import Shelf
-from playground.ui.actions import ACTIONS, Call
+from playground.runs.local_models import LocalShelf
 from playground.ui.jobs import BusyError, Job, Jobs
 from playground.viewer import markup
 
-STATIC = paths.PACKAGE / "ui" / "static"
 # A file of FILE_BYTES may grow sixfold as JSON.
 _REQUEST_BYTES = 6 * limits.FILE_BYTES + 1000
 _QUIET_SECONDS = 12
@@ -46,7 +50,7 @@ class _JobResponse(StreamingResponse):
 
 
 class Backend:
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: LocalShelf) -> None:
         self.shelf, self.jobs = shelf, Jobs()
         self._last_request = time.monotonic()
         self._lessons_started = threading.Lock()
@@ -55,22 +59,22 @@ class Backend:
         return [
             Route("/playground/do/{action}", self._act, methods=["POST"]),
             Route("/playground/plotly", _plotly),
-            Mount("/playground/viewer/static", StaticFiles(directory=markup.STATIC)),
-            Mount("/playground/ui/static", StaticFiles(directory=STATIC)),
+            Mount("/playground/static", StaticFiles(directory=markup.STATIC)),
         ]
 
     def join(self, action: str, request: dict[str, Any]) -> tuple[Job, Callable[[], None]]:
         """The job for a request, and the call that lets go of it."""
         # Replies also depend on the preset and lesson files, which a teacher may edit at any time.
-        reads_files = action in ("menus", "lesson", "open_link", "export")
-        files = [(str(path), path.stat().st_mtime_ns) for path in paths.presets().rglob("*.*")] if reads_files else []
+        files = _file_versions() if action in ("menus", "lesson", "open", "export") else []
         key = hashlib.sha256(json.dumps([action, request, files]).encode()).hexdigest()
-        job = self.jobs.join(key, lambda task, emit: ACTIONS[action](Call(self.shelf, request, task, emit)))
+        job = self.jobs.join(
+            key, lambda task, emit: dispatch.answer(action, request, Call(self.shelf, task, emit), ALL_ACTIONS)
+        )
         return job, lambda: self.jobs.leave(key, job)
 
     async def _act(self, http: Request) -> Response:
         # Another site's page cannot send this content type without the browser asking first.
-        if http.path_params["action"] not in ACTIONS or http.headers.get("content-type") != "application/json":
+        if http.path_params["action"] not in ALL_ACTIONS or http.headers.get("content-type") != "application/json":
             return _refusal(404, "There is no such action.")
         self._last_request = time.monotonic()
         if http.path_params["action"] == "lesson":  # a class has begun, and will want the others too
@@ -90,8 +94,14 @@ class Backend:
             return _refusal(503 if isinstance(error, BusyError) else 400, str(error))
 
     def warm_up(self) -> None:
-        _packed_plotly()
-        self._prepare("open_link", {"query": "", "fragment": ""}, lambda: True)
+        """Loads the first model and, meanwhile, makes what the first visitor would otherwise wait for."""
+        packing = threading.Thread(target=_packed_plotly, name="plotly", daemon=True)
+        packing.start()
+        self.shelf.get()
+        for shape in (*REQUESTS.values(), *get_args(Event)):
+            adapter(shape)
+        packing.join()
+        self._prepare("open", {"query": "", "fragment": ""}, lambda: True)
         if "SPACE_ID" in os.environ:  # its cores have no other use
             self._start_on_lessons()
 
@@ -119,8 +129,14 @@ class Backend:
         return finished
 
 
+def _file_versions() -> list[tuple[str, int | None]]:
+    """A link to a file that is gone has no time, and gets its own message when it is read."""
+    return [(str(path), path.stat().st_mtime_ns if path.exists() else None) for path in paths.presets().rglob("*.*")]
+
+
 def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"type": "error", "message": message}, status)
+    event = Failed("busy" if status == 503 else "refused", message)
+    return Response(to_json(event) + b"\n", status, media_type="application/x-ndjson")
 
 
 def preloading(app: ASGIApp) -> ASGIApp:

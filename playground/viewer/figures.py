@@ -76,7 +76,7 @@ def sweep_figure(experiment: Experiment, setting: str, colors: dict[str, str]) -
     runs = [(at, seed, outcome) for at, variant in enumerate(variants) for seed, outcome in enumerate(variant.outcomes)]
 
     def summary(measure: str, statistic: Any) -> list[float]:
-        return [statistic([getattr(outcome, measure) for outcome in variant.outcomes]) for variant in variants]
+        return [statistic(variant.values(measure)) for variant in variants]
 
     def spread(measure: str) -> dict[str, Any]:
         return {"array": summary(measure, pstdev), "thickness": 1, "width": 0, "color": colors["muted"]}

@@ -1,17 +1,19 @@
-"""The viewer's markup, styles and constants, which the live page and recorded pages share."""
+"""The page's markup and styles, which the live page and recorded pages share."""
 
+import json
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from playground import paths
+from playground import limits, paths
+from playground.formats.presets.runtimes import RUNTIMES
 from playground.lessons.glossary import GLOSSARY
-from playground.runs.records import ROWS
-from playground.sampling.notes import PHRASES
-from playground.sampling.settings import WINDOWED
-from playground.viewer.figures import PALETTES, step_figure, timeline_layout
+from playground.sampling.settings import SETTINGS, STAGE_OF, SWITCHES
+from playground.sampling.stages import STAGES
+from playground.viewer.constants import FIRST_SIGHT, constants
+from playground.viewer.figures import PALETTES
 
 STATIC = Path(__file__).parent / "static"
 
@@ -29,15 +31,23 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(glossary=GLOSSARY, **values)
 
 
-def styles() -> str:
+def live_page(models: list[str]) -> str:
+    return render(
+        "viewer/templates/page.html",
+        constants=json.dumps(constants(models)),
+        settings=SETTINGS,
+        switches=SWITCHES,
+        stage_of=STAGE_OF,
+        stages=STAGES,
+        first_sight=FIRST_SIGHT,
+        models=models,
+        runtimes=RUNTIMES,
+        limits=limits,
+    )
+
+
+def styles(live: bool = False) -> str:
     light, dark = PALETTES["light"], PALETTES["dark"]
     colors = "".join(f"--{name}: light-dark({light[name]}, {dark[name]});" for name in light)
-    return f"#pp {{{colors}}}\n" + "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "viewer.css"))
-
-
-def constants() -> dict[str, Any]:
-    themes = {
-        name: {"colors": colors, "step": step_figure(colors), "timeline": timeline_layout(colors)}
-        for name, colors in PALETTES.items()
-    }
-    return {"phrases": PHRASES, "rows": ROWS + 1, "windowed": WINDOWED, "themes": themes}
+    sheets = ["base.css", "viewer.css", "page.css"] if live else ["base.css", "viewer.css"]
+    return f"#pp {{{colors}}}\n" + "".join((STATIC / "styles" / name).read_text("utf-8") for name in sheets)

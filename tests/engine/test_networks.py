@@ -13,7 +13,7 @@ from playground.engine.loading import network_for
 from playground.engine.network import POOLED_TYPES
 from playground.engine.strand import Strand
 from playground.lessons.glossary import GLOSSARY
-from playground.runs.plans import Plan, Task
+from playground.runs.plans import Plan, Task, wait_for
 from tests.support import CODE, greedy
 
 PROSE = " ".join(GLOSSARY.values())
@@ -107,7 +107,7 @@ def test_offered_models_are_within_a_thousandth(shelf, name, text):
         range(299),
         watch=lambda trace, _: seen.update({trace.history.step: trace.raw.logits}),
     )
-    Task().play(model, [plan])
+    wait_for(Task().play(model, [plan]))
     with torch.inference_mode():
         expected = AutoModelForCausalLM.from_pretrained(fetch(name, print), dtype="float32")(
             torch.tensor([ids])

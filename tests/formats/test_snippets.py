@@ -38,8 +38,10 @@ def test_what_a_runtime_can_express_survives_export_and_import(runtime, settings
 
 
 def test_each_snippet_says_what_is_lost():
-    settings = Settings(frequency_penalty=0.5, penalty_window=32, dry_multiplier=0.8, top_p=0.9).swapped()
-    assert exported("openai", settings).cannot_express == ["Window: 32", "DRY: 0.8", "Order: it runs frequency → top-p"]
+    settings = Settings(
+        frequency_penalty=0.5, penalty_window=32, dry_multiplier=0.8, top_p=0.9, order=["top_p", "frequency", "dry"]
+    )
+    assert exported("openai", settings).cannot_express == ["DRY: 0.8", "Window: 32", "Order: it runs frequency → top-p"]
     assert "Responses API" in exported("openai", settings).note
     assert exported("llama.cpp", settings.replace(additive_counts_prompt=True)).cannot_express == []
     assert '"repeat_last_n": 4096' in exported("llama.cpp", Settings(repetition_penalty=1.1)).code

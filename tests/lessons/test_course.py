@@ -10,9 +10,10 @@ from pytest import approx
 from playground import generate
 from playground.diagnosis import experiments
 from playground.lessons.files import course, load_lesson
-from playground.lessons.scenes import lesson_events, stage
+from playground.lessons.scenes import run_scene
 from playground.runs.model import replay_tokens
-from playground.runs.plans import Task
+from playground.runs.plans import Task, wait_for
+from tests.made_up import ask
 from tests.support import greedy
 
 LESSONS, PROBLEMS = course()
@@ -24,7 +25,7 @@ def lanes(shelf):
     def staged(slug, name, seed=None):
         scene = copy.deepcopy(load_lesson(slug).scenes[name])
         scene.document.seed = scene.document.seed if seed is None else seed
-        return stage(scene, shelf, Task()).facts
+        return wait_for(run_scene(scene, shelf, Task())).lanes
 
     return staged
 
@@ -38,9 +39,9 @@ def test_the_course_is_twelve_lessons_in_fifty_minutes():
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.slug)
 def test_every_card_renders_with_computed_numbers(shelf, lesson):
-    cards = [event for event in lesson_events(lesson, shelf, Task()) if event["type"] == "card"]
+    cards = [event for event in ask(shelf, "lesson", slug=lesson.slug) if event["type"] == "card"]
     assert len(cards) == len(lesson.cards)
-    assert any(re.search(r"\d", part.get("value", "")) for card in cards for part in card["parts"])
+    assert any(part["computed"] and re.search(r"\d", part["text"]) for card in cards for part in card["parts"])
 
 
 def test_logits(lanes):
@@ -134,7 +135,7 @@ def test_on_most_seeds_the_gateway_damages_code_without_stopping_it(shelf, name)
     control, gateway = scene.document.lanes
     gateway.tokens = replay_tokens(model, scene.replays[1])
     gateway.start = len(gateway.tokens)
-    penalized, free = experiments.blame(model, scene.document, gateway, control, Task()).variants
+    penalized, free = wait_for(experiments.blame(model, scene.document, gateway, control, Task())).variants
     assert penalized.mean("damage") > 2 * free.mean("damage")
     assert sum(outcome.finish_reason == "stop" for outcome in penalized.outcomes) < 3
 
@@ -184,4 +185,4 @@ def test_the_things_to_try_turn_out_as_the_guide_says(shelf, slug, scene, change
     tried = load_lesson(slug).scenes[scene]
     (lane,) = tried.document.lanes
     lane.settings = lane.settings.replace(**changes)
-    assert holds(stage(tried, shelf, Task()).facts[0])
+    assert holds(wait_for(run_scene(tried, shelf, Task())).lanes[0])

@@ -43,5 +43,5 @@ def test_an_installed_copy_runs_and_serves(model, tmp_path, source):
     assert len(run["tokens"]) == 4
     assert "presets/off.json" in output(program, "deploy", "me/class", "--dry-run")
     with server:
-        assert server.get("/playground/viewer/static/charts.js").status == 200
+        assert server.get("/playground/static/drawing/charts.js").status == 200
         assert len(server.ask("menus")["lessons"]) == 12

@@ -65,8 +65,8 @@ def test_deploy_uploads_the_app_and_nothing_else(hub):
         "presets",
     }
     assert {
-        "playground/ui/static/main.js",
-        "playground/ui/templates/page.html",
+        "playground/viewer/static/page/main.js",
+        "playground/viewer/templates/page.html",
         "presets/lessons/gateway-todo.txt",
     } <= set(hub.uploaded)
 
@@ -101,6 +101,7 @@ def test_the_readme_makes_a_valid_space():
     assert re.match(r"\d+\.\d+", FRONT_MATTER["sdk_version"])[0] == re.match(r"\d+\.\d+", version("gradio"))[0]
 
 
+@pytest.mark.slow
 def test_requirements_resolve_beside_what_spaces_installs():
     added = [f"gradio[oauth,mcp]=={FRONT_MATTER['sdk_version']}", "uvicorn>=0.14.0", "websockets>=10.4", "spaces"]
     pip = [sys.executable, "-m", "pip", "install", "--dry-run", "-r", ROOT / "requirements.txt", *added]

@@ -5,10 +5,9 @@ import torch
 from pytest import approx
 
 from playground import Refusal, Settings, apply_chain, generate
-from playground.runs.explanation import explain
 from playground.runs.generation import recorded_runs
 from playground.runs.model import replay_tokens
-from playground.runs.plans import Plan, Task
+from playground.runs.plans import Plan, Task, wait_for
 from tests.support import CAT, greedy, recorded_cases
 
 LANES = [
@@ -59,22 +58,14 @@ def test_chat_mode_stops_and_uses_the_system_message(model):
     assert [step.token for step in run.steps] == run.tokens
 
 
-def test_the_sentence_holds_the_real_arithmetic(model):
-    (run,) = generate(model, CAT, [greedy(frequency_penalty=0.7, top_p=0.6)], max_tokens=13, chat=False)
-    assert "16.41 − 0.7 × 1 = 15.71, which falls below “↵” at 15.80" in "".join(
-        explain(run.steps[12], run.settings, model.vocabulary)
-    )
-
-
 def test_new_settings_mark_given_tokens_without_a_pass(model):
     (loop,) = generate(model, CAT, [greedy()], max_tokens=30, chat=False)
     settings = greedy(frequency_penalty=2, top_p=0.3)
-    recorded_runs(model, [Plan(loop.prompt_ids, greedy(), 0, loop.tokens)], Task())
+    wait_for(recorded_runs(model, [Plan(loop.prompt_ids, greedy(), 0, loop.tokens)], Task()))
     before = model.engine.batcher.passes
-    (run,) = recorded_runs(model, [Plan(loop.prompt_ids, settings, 0, loop.tokens)], Task())
+    (run,) = wait_for(recorded_runs(model, [Plan(loop.prompt_ids, settings, 0, loop.tokens)], Task()))
     assert model.engine.batcher.passes == before
     assert [step.drawn for step in run.steps].index(False) == 12
-    assert "given, not drawn, and top-p cuts it" in "".join(explain(run.steps[12], settings, model.vocabulary))
 
 
 def test_a_closed_gate_gives_the_unpenalized_tokens(model):
@@ -89,7 +80,7 @@ def test_cancelling_frees_the_lane(model):
     task = Task()
     plan = Plan([5, 6, 7], Settings(), 0, until=4000, watch=lambda trace, token: task.cancel())
     with pytest.raises(CancelledError):
-        task.play(model, [plan])
+        wait_for(task.play(model, [plan]))
     generate(model, "Hi", [greedy()], max_tokens=3)
     assert all(lane.owner is not task for lane in model.engine.batcher.active)
 

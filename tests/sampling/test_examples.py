@@ -156,7 +156,7 @@ def test_a_stage_that_would_leave_nothing_is_skipped_and_says_so():
     settings = Settings(top_k=1, no_repeat_ngram_size=1, order=["top_k", "no_repeat_ngram"])
     trace = apply_chain([3, 2, 1], [0], [], settings)
     assert trace.probs.tolist() == [1, 0, 0]
-    assert record(trace, 0).rows[0].notes[1].phrase == "skipped"
+    assert trace.effects[1].idle == "skipped"
 
 
 def test_greedy_charts_keep_the_models_doubt():
@@ -178,10 +178,18 @@ def test_greedy_charts_keep_the_models_doubt():
         ("abc|xb", "c", {"dry_multiplier": 0.8}, "match of 1 is too short (needs 2)"),
         ("a:bc|a:b", "c", {"dry_multiplier": 0.8}, "a breaker cuts its match to 1 (needs 2)"),
         ("ab:|xab", ":", {"dry_multiplier": 0.8}, "is itself a breaker"),
+        (
+            "|abcd",
+            "a",
+            {"lz_strength": 1, "lz_buffer": 2},
+            "last seen in the window's first 2 tokens, which LZ does not charge",
+        ),
+        ("|abcd", "a", {"lz_strength": 1, "lz_buffer": 2, "lz_window": 3}, "seen 4 tokens ago, outside the window"),
+        ("|", "a", {"min_p": 0.5}, "kept, as 3.4% reaches 0.5 × the best token's 3.4% = 1.7%"),
     ],
 )
 def test_each_row_says_why(text, token, settings, words):
     prompt, output = ([LETTERS.index(letter) for letter in part] for part in text.split("|"))
     trace = apply_chain([2] * len(LETTERS), prompt, output, Settings(**settings), vocabulary=LETTERS)
-    row = record(trace, LETTERS.index(token)).row(LETTERS.index(token))
-    assert row.notes[0].words(*row.logits) == words
+    (effect,) = trace.effects
+    assert str(effect.note(effect.change(LETTERS.index(token)))) == words

@@ -1,4 +1,5 @@
 import math
+import re
 import sys
 
 import numpy as np
@@ -6,10 +7,12 @@ import pytest
 from pytest import approx
 
 from playground import Settings, apply_chain
-from playground.runs.explanation import explain
+from playground.actions.events import to_json
+from playground.actions.steps import step_event
 from playground.runs.records import record
 from playground.sampling.chart_plan import CHARTS
-from playground.sampling.settings import SETTINGS, STAGES
+from playground.sampling.settings import SETTINGS
+from playground.sampling.stages import STAGES
 from playground.sampling.vocabulary import Vocabulary
 
 
@@ -48,7 +51,8 @@ def test_any_settings_give_a_distribution_and_a_whole_record(seed):
         assert sum(getattr(row, chart) for row in step.rows) + step.others[chart] == approx(1, abs=1e-5)
         assert max(getattr(row, chart) for row in step.rows) == approx(trace.chart(chart).probs.max())
         assert math.isfinite(step.entropy[chart])
-    assert "nan" not in "".join(explain(step, settings, vocabulary))
+    told = to_json(step_event(0, trace, 0, [], vocabulary)).decode()
+    assert not re.search(r"\b(nan|inf)\b", told)
 
 
 def test_neutral_settings_change_nothing():

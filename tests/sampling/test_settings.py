@@ -1,4 +1,6 @@
+import copy
 import math
+import pickle
 
 import pytest
 
@@ -67,10 +69,16 @@ def test_apply_chain_names_a_bad_argument(argument, value):
         apply_chain(**{"logits": [1, 2], "prompt_ids": [], "output_ids": [], "settings": Settings(), argument: value})
 
 
-def test_swapping_twice_restores_the_order():
-    settings = Settings(frequency_penalty=1, top_p=0.5)
-    assert [stage.name for stage in settings.swapped().active] == ["top_p", "frequency"]
-    assert settings.swapped().swapped() == settings
+def test_settings_are_values_that_never_change():
+    settings = Settings(top_p=0.5, logit_bias={"a": 1})
+    assert settings.top_p == 0.5 and {settings} == {pickle.loads(pickle.dumps(settings)), copy.deepcopy(settings)}
+    with pytest.raises(AttributeError, match="replace"):
+        settings.top_p = 1
+
+
+def test_a_refusal_is_a_value_error():
+    with pytest.raises(ValueError, match="top_p"):
+        Settings(top_p=2)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,6 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 
 from playground import generate, limits
-from playground.ui.actions import ACTIONS
-from tests.formats.test_any_input import ODD
 from tests.support import greedy
 
 
@@ -24,8 +22,8 @@ def test_the_one_public_endpoint(server, model):
 @pytest.mark.parametrize(
     "path",
     [
-        "/playground/ui/static/../actions.py",
-        "/playground/ui/static/%2e%2e/actions.py",
+        "/playground/static/../markup.py",
+        "/playground/static/%2e%2e/markup.py",
         "/gradio_api/file=server.log",
         "/gradio_api/file={folder}/presets/off.json",
     ],
@@ -39,46 +37,8 @@ def test_requests_are_bounded_and_come_only_from_the_page(server):
     assert server.send("POST", "/playground/do/menus", "[").status == 400
     assert (
         "limit"
-        in json.load(server.send("POST", "/playground/do/import_text", json.dumps({"text": "x" * 6_100_000})))[
-            "message"
-        ]
+        in json.load(server.send("POST", "/playground/do/import", json.dumps({"text": "x" * 6_100_000})))["message"]
     )
-
-
-@pytest.mark.parametrize("action", ACTIONS)
-def test_odd_fields_get_a_refusal_never_a_crash(server, action):
-    document = {
-        "prompt": "Pets",
-        "toy": {" cat": 1, " dog": 0},
-        "max_tokens": 2,
-        "lanes": [{"tokens": [0]}, {"settings": {"top_k": 1}}],
-    }
-    good = {
-        "document": document,
-        "lanes": [{}, {}],
-        "lane": 0,
-        "other": 1,
-        "key": "top_p",
-        "span": [0, 1, 2],
-        "seeds": 1,
-        "format": "csv",
-    }
-    good |= {
-        "settings": {},
-        "runtimes": ["vllm"],
-        "runtime": None,
-        "text": " cat",
-        "slug": "none",
-        "fragment": "v1.",
-        "query": "",
-        "page": "",
-    }
-    for field in good:
-        for value in ODD:
-            assert "The server failed" not in server.ask(action, **good | {field: value}).get("message", ""), (
-                field,
-                value,
-            )
 
 
 def test_only_offered_models_and_real_tokens(server):
@@ -96,7 +56,10 @@ def test_a_file_dropped_into_presets_appears_and_a_broken_one_says_why(server):
     server.ask("menus")
     (server.presets / "mine.json").write_text('{"top_k": 3}')
     (server.presets / "broken.json").write_text('{"top_k": "many"}')
-    presets = server.ask("menus")["presets"]
+    (server.presets / "dangling.json").symlink_to(server.folder / "gone.json")
+    presets = {preset["name"]: preset for preset in server.ask("menus")["presets"]}
+    assert "cannot be read" in presets["dangling"]["problem"]
+    assert server.ask("open")["type"] == "opened"
     assert presets["mine"]["settings"]["top_k"] == 3
     assert presets["broken"]["problem"].startswith("broken.json: top_k must be")
 

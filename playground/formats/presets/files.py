@@ -3,13 +3,15 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playground import limits, paths
 from playground.formats.text_files import parse_json, read_text
 from playground.refusal import Refusal
-from playground.runs.document import Lane
 from playground.sampling.settings import Settings
+
+if TYPE_CHECKING:
+    from playground.runs.document import Lane
 
 EXTRA_KEYS = ("name", "description", "unsupported")
 
@@ -26,12 +28,17 @@ class Preset:
         if not isinstance(values, dict):
             raise Refusal("A preset must be a JSON object.")
         settings = Settings.from_dict({key: value for key, value in values.items() if key not in EXTRA_KEYS})
-        lane = Lane(values.get("name") or name, settings, unsupported=values.get("unsupported") or [])
+        unsupported = limits.items("unsupported", values.get("unsupported") or [], limits.LIST_ENTRIES)
         return cls(
-            lane.name, settings, limits.text("description", values.get("description") or "", 1000), lane.unsupported
+            limits.text("name", values.get("name") or name, limits.NAME_CHARACTERS),
+            settings,
+            limits.text("description", values.get("description") or "", 1000),
+            [limits.text("Each entry of unsupported", entry, limits.TOKEN_TEXT_CHARACTERS) for entry in unsupported],
         )
 
-    def lane(self) -> Lane:
+    def lane(self) -> "Lane":
+        from playground.runs.document import Lane  # it needs pydantic, which would slow the import command by half
+
         return Lane(self.name, self.settings, unsupported=self.unsupported)
 
     def to_json(self) -> str:

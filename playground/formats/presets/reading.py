@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from typing import Any, Literal
 
 from playground import limits
-from playground.diagnosis.parting import value_text
 from playground.formats.presets import syntax
 from playground.formats.presets.files import EXTRA_KEYS, Preset
 from playground.formats.presets.key_names import LACKING, OUR_KEY, SLOT_NAMES, SWITCHES, plain_name
@@ -14,7 +13,10 @@ from playground.formats.presets.runtimes import Runtime, runtime_named
 from playground.formats.presets.values import bias_by_text, listed, scalar, setting_value
 from playground.formats.text_files import check_size
 from playground.refusal import Refusal
-from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
+from playground.sampling.settings import SETTINGS, STAGE_OF, Settings, completed_order
+from playground.sampling.settings import SWITCHES as STAGE_SWITCHES
+from playground.sampling.stages import STAGES
+from playground.sampling.stages.counting import WINDOW
 
 Status = Literal["applied", "neutral", "not supported"]
 _SCOPE = ("repetition_counts_prompt", "additive_counts_prompt")
@@ -78,6 +80,9 @@ def behave_like(settings: Settings, runtime: str) -> Imported:
     )
     imported = _Reading(source, runtime.lower()).result()
     imported.keys = [report for report in imported.keys if report.key != "do_sample"]
+    # The name goes wherever the settings go, so it says which stages the runtime could not take.
+    if lost := [stage.short for stage in settings.active if stage.switch.key in imported.unsupported]:
+        imported.name = f"{imported.name} (it has no {', '.join(lost)})"[: limits.NAME_CHARACTERS]
     return imported
 
 
@@ -90,7 +95,7 @@ def _own(source: Source) -> Imported:
     preset = Preset.from_dict(values, "Imported")
     changed = preset.settings.changes()
     keys = [
-        KeyReport(key, "applied" if key in changed else "neutral", value_text(preset.settings, key))
+        KeyReport(key, "applied" if key in changed else "neutral", preset.settings.text(key))
         for key in values
         if key not in EXTRA_KEYS
     ]
@@ -101,9 +106,9 @@ def _own(source: Source) -> Imported:
 
 def _slips(settings: Settings, unknown: list[str]) -> list[str]:
     slips = [
-        f"{key} {getattr(settings, key):g} looks like a repetition penalty in the wrong field: here 0 is off, not 1."
+        f"{key} {settings.value(key):g} looks like a repetition penalty in the wrong field: here 0 is off, not 1."
         for key in ("frequency_penalty", "presence_penalty")
-        if 1 < getattr(settings, key) < 1.2
+        if 1 < settings.value(key) < 1.2
     ]
     if settings.repetition_penalty < 0.8:
         slips.append("This repetition penalty rewards repeats. It is off at 1, and penalizes above 1.")
@@ -165,7 +170,7 @@ class _Reading:
         value = setting_value(name, key, value)
         if isinstance(value, int | float) and not isinstance(value, bool):
             value = _as_runtime_reads(runtime, key, value)
-        value = declared.checked(name, value)
+        value = declared.checked(value, name)
         if key not in runtime.names:
             unused = value == declared.default or (key.endswith("window") and value == 0) or not self._stage_is_set(key)
             self._report(name, "neutral" if unused else "not supported", f"{runtime.label} has no such setting")
@@ -183,10 +188,9 @@ class _Reading:
 
     def _stage_is_set(self, key: str) -> bool:
         """False for a detail, such as DRY's base, of a stage that the file leaves off."""
-        stage = SETTINGS[key].stage
-        if stage is None or SETTINGS[key].kind:
+        if key not in STAGE_OF or key in STAGE_SWITCHES:
             return True
-        switch = STAGES[stage].key
+        switch = STAGE_OF[key].switch.key
         values = (scalar(value) for name, value in self.source.values.items() if OUR_KEY.get(name) == switch)
         return any(value != SETTINGS[switch].default for value in values)
 
@@ -237,8 +241,8 @@ class _Reading:
                 self._report(name, "neutral", f"no effect in {runtime.label}")
         order = [*runtime.before, *(stage for slot in slots for stage in runtime.slots[slot]), *runtime.after]
         for stage in STAGES.values():
-            if stage.name not in order and self._switch_off(stage.key, f"missing from {runtime.order_key}"):
-                name = self.spelled.get(stage.key, stage.key)
+            if stage.name not in order and self._switch_off(stage.switch.key, f"missing from {runtime.order_key}"):
+                name = self.spelled.get(stage.switch.key, stage.switch.key)
                 self.warnings.append(
                     f"{name} is set, but {runtime.order_key} leaves its stage out, so {runtime.label} never runs it."
                 )
@@ -246,25 +250,24 @@ class _Reading:
 
     def _report_values(self, settings: Settings) -> None:
         changed = settings.changes()
-        windowed = [stage for stage in settings.active if stage.name in WINDOWED]
+        windowed = settings.reads(WINDOW.key)
         if windowed and settings.penalty_window in (0, 1):
             sees = "nothing" if settings.penalty_window == 0 else "only the last token"
             self.warnings.append(f"With this window, {self.runtime.label} lets the penalties see {sees}.")
         for name, value in self.source.values.items():
             if (key := OUR_KEY.get(name)) and value != "":
-                stage = SETTINGS[key].stage
-                in_use = key in changed and (stage is None or SETTINGS[key].kind or STAGES[stage] in settings.active)
-                self._report(name, "applied" if in_use else "neutral", value_text(settings, key))
+                in_use = key in changed and (key not in STAGE_OF or settings.reads(key))
+                self._report(name, "applied" if in_use else "neutral", settings.text(key))
         for key in self.runtime.defaults:
             if (
                 key not in self.spelled
                 and key in changed
-                and (SETTINGS[key].kind or (windowed and not SETTINGS[key].stage))
+                and (key in STAGE_SWITCHES or (windowed and key not in STAGE_OF))
             ):
                 self._report(
                     self.runtime.names.get(key, key),
                     "applied",
-                    f"{value_text(settings, key)}, by {self.runtime.label}'s default",
+                    f"{settings.text(key)}, by {self.runtime.label}'s default",
                 )
 
 

@@ -37,9 +37,9 @@ def setting_value(name: str, key: str, value: Any) -> Any:
     if value == "off":
         return declared.default
     if isinstance(declared.default, tuple):
-        return declared.checked(name, listed(name, value, separators=""))
+        return declared.checked(listed(name, value, separators=""), name)
     if isinstance(value, dict):
-        return declared.checked(name, {text: scalar(amount) for text, amount in value.items()})
+        return declared.checked({text: scalar(amount) for text, amount in value.items()}, name)
     value = scalar(value)
     if isinstance(value, str) and re.fullmatch(r"\s*-?\d+,\d+\s*", value):
         raise Refusal(f"{name} is {brief(value)}. Write numbers with a decimal point and no commas.")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground import limits
-from playground.diagnosis.parting import key_label, value_text
 from playground.formats.presets.reading import import_preset
 from playground.formats.presets.runtimes import RUNTIMES
 from playground.runs.document import Document
-from playground.sampling.settings import SETTINGS, STAGES, WINDOWED, Settings, completed_order
+from playground.sampling.settings import SETTINGS, SWITCHES, Settings, completed_order, key_label
+from playground.sampling.stages import STAGES
 
 EXPORTS = ("openai", "vllm", "transformers", "llama.cpp", "ollama")
 _STANDING_NOTES = {
@@ -28,33 +28,19 @@ class Snippet:
 
 
 def snippet(runtime: str, document: Document, lane: int = 0) -> Snippet:
-    track = document.lanes[lane]
-    values = request_values(runtime, track.settings)
-    code = _code(runtime, values, document, track.prompt or document.prompt)
+    settings = document.lanes[lane].settings
+    values = request_values(runtime, settings)
+    code = _code(runtime, values, document, document.prompt_of(document.lanes[lane]))
     # Whatever does not come back from reading the request is what the runtime cannot express.
     read_back = import_preset(_code(runtime, values, Document("x"), "x"), runtime).settings
-    return Snippet(RUNTIMES[runtime].label, code, _lost(track.settings, read_back), _STANDING_NOTES.get(runtime, ""))
-
-
-def _matters(settings: Settings, key: str) -> bool:
-    active = {stage.name for stage in settings.active}
-    match key:
-        case "penalty_window" | "penalty_exempt":
-            return not active.isdisjoint(WINDOWED)
-        case "repetition_counts_prompt":
-            return "repetition" in active
-        case "additive_counts_prompt":
-            return bool(active & {"frequency", "presence"})
-        case "only_when_looping":
-            return settings.control != settings
-    return bool(SETTINGS[key].kind) or SETTINGS[key].stage in active
+    return Snippet(RUNTIMES[runtime].label, code, _lost(settings, read_back), _STANDING_NOTES.get(runtime, ""))
 
 
 def request_values(name: str, settings: Settings) -> dict[str, Any]:
     """Every switch is written out, since the runtime's and the model's own defaults are often not neutral."""
     runtime, values = RUNTIMES[name], {}
     for key, value in settings.to_dict().items():
-        if key in runtime.names and _matters(settings, key) and value != {}:
+        if key in runtime.names and settings.reads(key) and value != {}:
             if key.endswith("window") and value == -1:
                 value = limits.TOKENS
             values[runtime.names[key]] = list(map(list, value.items())) if isinstance(value, dict) else value
@@ -73,22 +59,16 @@ def request_values(name: str, settings: Settings) -> dict[str, Any]:
 
 def _lost(settings: Settings, read_back: Settings) -> list[str]:
     def same(key: str) -> bool:
-        ours, theirs = getattr(settings, key), getattr(read_back, key)
+        ours, theirs = settings.value(key), read_back.value(key)
         spelled_otherwise = {(-1, limits.TOKENS), (0, 1e-9)}
         return bool(ours == theirs or (isinstance(ours, int | float) and (ours, theirs) in spelled_otherwise))
 
-    def greedy_anyway(key: str) -> bool:
-        cuts_only_losers = key in ("top_k", "top_p", "min_p") and settings.temperature == 0
-        return cuts_only_losers and all(
-            stage.kind == "filter" for stage in settings.active[settings.active.index(STAGES[key]) :]
-        )
-
-    keys = [key for key in SETTINGS if _matters(settings, key) and not same(key) and not greedy_anyway(key)]
+    keys = [key for key in SETTINGS if settings.feels(key) and not same(key)]
     # A lost stage's details go without saying.
-    keys = [key for key in keys if SETTINGS[key].kind or _matters(read_back, key)]
-    lost = [f"{key_label(key)}: {value_text(settings, key)}" for key in keys]
+    keys = [key for key in keys if key in SWITCHES or read_back.reads(key)]
+    lost = [f"{key_label(key)}: {settings.text(key)}" for key in keys]
     if [stage for stage in settings.active if stage in read_back.active] != list(read_back.active):
-        lost.append(f"Order: it runs {value_text(read_back, 'order')}")
+        lost.append(f"Order: it runs {read_back.text('order')}")
     return lost
 
 

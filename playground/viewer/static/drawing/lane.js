@@ -1,0 +1,92 @@
+// One lane's card and panel: its name, its text, its charts and its findings.
+/** @import { MovedToken, Report } from "#schema" */
+/** @import { Picture, Shown } from "./types" */
+/** @import { Viewer } from "./viewer.js" */
+import { Charts } from "./charts.js";
+import { find, make, sentence, watcher } from "./dom.js";
+import { Passage } from "./passage.js";
+
+export class LaneView {
+  findings = make("div", { className: "findings" });
+  reportChanged = watcher();
+
+  /** @param {Viewer} viewer @param {number} index @param {boolean} beside whether other lanes stand beside it */
+  constructor(viewer, index, beside) {
+    const parts = document.importNode(find(viewer.root, ".lane-template", HTMLTemplateElement).content, true);
+    this.viewer = viewer;
+    this.index = index;
+    this.beside = beside;
+    this.card = find(parts, ".lane");
+    this.panel = find(parts, ".step-panel");
+    this.card.dataset.lane = this.panel.dataset.lane = `${index}`;
+    this.text = new Passage(find(this.card, ".passage"), index, viewer.handlers.select);
+    this.charts = new Charts(viewer, index, this.panel);
+    if (beside) {
+      this.text.element.classList.add("lane-text");
+      this.card.append(this.findings);
+    } else {
+      this.text.element.id = "text";
+      find(this.panel, ".charts").id = "charts";
+    }
+  }
+
+  /** @param {Shown} shown */
+  drawHeader(shown) {
+    const { id, name, prompt, unsupported } = shown.doc.lanes[this.index];
+    const title = prompt === null ? name : `${name} (own prompt)`;
+    const lacks = unsupported.join(", ");
+    this.card.dataset.id = `${id}`;
+    Object.assign(find(this.card, ".lane-name"), { textContent: title, title });
+    find(this.panel, ".lane-name").textContent = lacks ? `${title} (without ${lacks})` : title;
+    find(this.card, ".lane-stages").textContent = shown.lanes[this.index].header.summary;
+    const lacking = find(this.card, ".lacking");
+    lacking.hidden = !lacks;
+    lacking.textContent = lacks && `Not the whole preset: it also needs ${lacks}.`;
+  }
+
+  /** @param {Picture} picture */
+  drawFindings({ shown }) {
+    const report = shown.findings?.[this.index];
+    if (this.reportChanged(report)) this.findings.replaceChildren(...(report ? this.reportParts(report) : []));
+  }
+
+  /** @param {Report} report */
+  reportParts({ ending, findings, nothing_found, lost, gained }) {
+    const items = findings.map(({ kind, title, sentence: evidence, step }) =>
+      make("li", { className: kind }, make("strong", {}, this.jump(step, title)), ". ", ...sentence(evidence)),
+    );
+    const list = items.length
+      ? make("ul", {}, ...items)
+      : make("p", { className: "muted" }, ...sentence(nothing_found));
+    const moved = make(
+      "details",
+      { hidden: !lost.length },
+      make("summary", {}, "Tokens that lost and gained most"),
+      this.movedTokens("Lost", lost),
+      this.movedTokens("Gained", gained),
+      make("p", { className: "muted" }, "The change in how many times each is expected over this text."),
+    );
+    const end = make("p", { className: "ending" }, ...sentence(ending));
+    if (!this.beside) return [end, list, moved];
+
+    // Side by side, the evidence would push the charts off the screen, so it waits behind the titles.
+    const titles = findings.map(({ title }) => title).join(" · ") || "No loop, squeeze or forced stop found";
+    const className = findings.some(({ kind }) => kind !== "idle") ? "found" : "";
+    return [end, make("details", {}, make("summary", { className }, titles), list, moved)];
+  }
+
+  /** @param {string} title @param {MovedToken[]} tokens */
+  movedTokens(title, tokens) {
+    const entries = tokens.flatMap(({ label, change, step }) => [
+      this.jump(step, make("code", {}, label)),
+      ` ${change}  `,
+    ]);
+    return make("p", {}, `${title}: `, ...entries);
+  }
+
+  /** @param {number | null} step @param {Node | string} label */
+  jump(step, label) {
+    if (step === null) return make("span", {}, label);
+    return make("button", { className: "link", onclick: () => this.viewer.handlers.select(step) }, label);
+  }
+}

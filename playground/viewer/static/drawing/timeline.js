@@ -1,0 +1,168 @@
+// One measure over the whole run. The cursor is a plain element, so moving it redraws nothing.
+/** @import { Step } from "#schema" */
+/** @import { Picture, Shown, ShownLane } from "./types" */
+/** @import { Viewer } from "./viewer.js" */
+/**
+ * @typedef {object} Measure
+ * @property {string} label
+ * @property {(step: Step) => number} value
+ * @property {(step: Step) => number} [raw] the same before penalties, where there is such a thing
+ * @property {object} axis
+ */
+import { find, make, watcher } from "./dom.js";
+import { lengthOf } from "./shown.js";
+
+const LANE_COLORS = ["raw", "penalized", "truncated", "fourth"];
+const LANE_DASHES = ["solid", "dash", "dot", "dashdot"];
+// More points than this would only be a smear, so a longer text is drawn as means.
+const MOST_POINTS = 250;
+const MEANS_DRAWN = 60;
+const SHARE = { tickformat: ".0%", range: [-0.04, 1.04] };
+
+/** @type {Record<string, Measure>} */
+const MEASURES = {
+  top: {
+    label: "The model's favourite token",
+    raw: (step) => step.rows[0].bars.raw.chance,
+    value: (step) => step.rows[0].bars.penalized.chance,
+    axis: SHARE,
+  },
+  entropy: {
+    label: "Entropy, in bits",
+    raw: (step) => step.entropy.raw,
+    value: (step) => step.entropy.penalized,
+    axis: { rangemode: "tozero" },
+  },
+  survivors: {
+    label: "Tokens left to draw from",
+    value: (step) => step.survivors[step.survivors.length - 1],
+    axis: { type: "log", dtick: 2 },
+  },
+  moved: { label: "Probability moved by penalties", value: (step) => step.moved, axis: SHARE },
+};
+
+/** @param {Shown} shown */
+function measuresOf({ doc, start }) {
+  const measures = { ...MEASURES };
+  doc.pins.forEach((pin, at) => {
+    measures[`pin ${pin}`] = {
+      label: `Pinned: ${start.pin_labels[at]}`,
+      raw: (step) => step.pins[at].raw,
+      value: (step) => step.pins[at].penalized,
+      axis: { tickformat: ".2~%", rangemode: "tozero" },
+    };
+  });
+  return measures;
+}
+
+export class Timeline {
+  size = { width: 0, height: 0 };
+  scale = { left: 0, width: 0, steps: 1 };
+  changed = { menu: watcher(), plot: watcher() };
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    const { root, handlers } = viewer;
+    this.viewer = viewer;
+    this.plot = find(root, ".timeline-plot");
+    this.cursor = find(root, ".cursor");
+    this.menu = find(root, "#measure", HTMLSelectElement);
+    this.menu.onchange = () => handlers.look({ measure: this.menu.value });
+
+    const area = find(root, ".timeline-area");
+    area.onpointerdown = area.onpointermove = ({ buttons, clientX }) => {
+      const { left, width, steps } = this.scale;
+      if (buttons !== 1 || !width) return;
+      handlers.select(Math.floor(((clientX - area.getBoundingClientRect().left - left) / width) * steps));
+    };
+    new ResizeObserver(([{ contentRect }]) => {
+      this.size = contentRect;
+      viewer.redraw();
+    }).observe(area);
+  }
+
+  /** Says whether there was anything to draw. @param {Picture} picture */
+  draw({ shown, look, step }) {
+    const { theme, constants, root } = this.viewer;
+    const { width, height } = this.size;
+    const canPlot = Boolean(window.Plotly);
+    if (!width || !this.changed.plot(shown.lanes, look.measure, theme, width, height, canPlot)) return false;
+
+    const measures = measuresOf(shown);
+    const name = look.measure in measures ? look.measure : "top";
+    const measure = measures[name];
+    if (this.changed.menu(...shown.doc.pins, ...shown.start.pin_labels))
+      this.menu.replaceChildren(
+        ...Object.entries(measures).map(([value, { label }]) => make("option", { value }, label)),
+      );
+    this.menu.value = name;
+
+    const { colors, timeline } = constants.themes[theme];
+    const length = Math.max(1, lengthOf(shown.doc));
+    const stride = length > MOST_POINTS ? Math.ceil(length / MEANS_DRAWN) : 1;
+    const single = shown.lanes.length === 1;
+    const raw = single || name.startsWith("pin") ? measure.raw : undefined;
+
+    const data = shown.lanes.flatMap((lane, at) => {
+      const color = colors[single ? "penalized" : LANE_COLORS[at]];
+      const after = line(lane, stride, measure.value, { color, dash: LANE_DASHES[at], width: 1.8 });
+      return raw ? [line(lane, stride, raw, { color: single ? colors.raw : color, width: 0.9 }), after] : [after];
+    });
+    const shapes = shown.lanes.flatMap((lane, at) =>
+      loopBands(lane, at, shown.lanes.length, colors[single ? "fourth" : LANE_COLORS[at]]),
+    );
+    const layout = /** @type {any} */ (structuredClone(timeline));
+    Object.assign(layout, { width, height, shapes });
+    Object.assign(layout.yaxis, structuredClone(measure.axis));
+    Object.assign(layout.xaxis, { range: [0.5, length + 0.5], dtick: length < 12 ? 1 : undefined });
+    if (canPlot) Plotly.react(this.plot, data, layout, { staticPlot: true, typesetMath: false });
+    this.plot.ariaLabel = `${measure.label}, over ${length} steps. Export gives these numbers as a table.`;
+
+    const key = [];
+    if (raw) key.push(["thin", "raw"], ["thick", "penalized"]);
+    else if (measure.raw) key.push(["", "after penalties"]);
+    if (stride > 1) key.push(["", `means of ${stride} steps`]);
+    if (shapes.length) key.push(["band", shown.lanes.some((lane) => lane.header.gated) ? "loop: gate open" : "loop"]);
+    find(root, ".timeline-key").replaceChildren(...key.map(([className, text]) => make("span", { className }, text)));
+
+    this.scale = { left: layout.margin.l, width: width - layout.margin.l - layout.margin.r, steps: length };
+    this.moveCursor(step);
+    return true;
+  }
+
+  /** @param {number} step */
+  moveCursor(step) {
+    const { left, width, steps } = this.scale;
+    this.cursor.style.translate = `${left + Math.min(1, (step + 0.5) / steps) * width}px`;
+  }
+}
+
+/** @param {ShownLane} lane @param {number} stride @param {(step: Step) => number} read @param {object} style */
+function line({ steps }, stride, read, style) {
+  const y = Array.from({ length: Math.ceil(steps.length / stride) }, (_, at) => {
+    const values = steps.slice(at * stride, (at + 1) * stride).flatMap((step) => (step ? [read(step)] : []));
+    return values.length ? values.reduce((sum, value) => sum + value) / values.length : null;
+  });
+  return {
+    type: "scatter",
+    mode: steps.length < 3 ? "markers" : "lines",
+    x0: (1 + stride) / 2,
+    dx: stride,
+    y,
+    line: style,
+  };
+}
+
+/** Shades the steps at which a loop is detected. @param {ShownLane} lane @param {number} row @param {number} rows @param {string} fillcolor */
+function loopBands({ steps }, row, rows, fillcolor) {
+  /** @type {{ x0: number, x1: number }[]} */
+  const bands = [];
+  steps.forEach((step, at) => {
+    if (!step?.looping) return;
+    const last = bands.at(-1);
+    if (last?.x1 === at + 0.5) last.x1++;
+    else bands.push({ x0: at + 0.5, x1: at + 1.5 });
+  });
+  const style = { type: "rect", yref: "paper", fillcolor, opacity: 0.14, line: { width: 0 }, layer: "below" };
+  return bands.map((band) => ({ ...band, ...style, y0: 1 - (row + 1) / rows, y1: 1 - row / rows }));
+}

@@ -1,0 +1,177 @@
+// Draws a picture of a run, live or recorded. Each part is drawn at most once a frame, and only if it changed.
+/** @import { Constants } from "#schema" */
+/** @import { Handlers, Picture } from "./types" */
+import { closest, find, findAll, sentence, setText, table, watcher, whole } from "./dom.js";
+import { LaneView } from "./lane.js";
+import { lengthOf } from "./shown.js";
+import { Timeline } from "./timeline.js";
+
+// While text streams in, the model needs the cores more than the charts do.
+const CHARTS_PAUSE = 1200;
+const TIMELINE_PAUSE = 3000;
+/** @type {Record<string, number>} */
+const KEY_MOVES = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** Whether a key is the page's, rather than that of a box or dialog. @param {KeyboardEvent} event */
+export function isPageKey(event) {
+  const modified = event.altKey || event.ctrlKey || event.metaKey;
+  return !modified && !closest(event, "input:not([type=checkbox]), textarea, select, dialog");
+}
+
+export class Viewer {
+  /** @type {LaneView[]} */
+  lanes = [];
+  /** @type {Picture | null} */
+  picture = null;
+  tablesOpen = false; // where there are no charts
+  theme = "light";
+  fontSize = 14;
+  chartedStep = 0;
+  chartsDrawnAt = -Infinity;
+  timelineDrawnAt = -Infinity;
+  framePending = false;
+  changed = { look: watcher(), start: watcher(), parting: watcher(), text: watcher() };
+
+  /** @param {HTMLElement} root @param {Constants} constants @param {Handlers} handlers */
+  constructor(root, constants, handlers) {
+    this.root = root;
+    this.constants = constants;
+    this.handlers = handlers;
+    this.timeline = new Timeline(this);
+    this.readTheme();
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.readTheme());
+    new MutationObserver(() => this.readTheme()).observe(document.body, { attributeFilter: ["class"] });
+
+    root.addEventListener("click", (event) => {
+      const { scale, term } = closest(event, "button")?.dataset ?? {};
+      if (scale === "probability" || scale === "logit") handlers.look({ scale });
+      if (term) this.define(term);
+    });
+    const template = find(root, ".show-template", HTMLInputElement);
+    template.onchange = () => handlers.look({ template: template.checked });
+    find(root, ".projector-toggle").onclick = () => handlers.look({ projector: !root.matches(".projector") });
+    document.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (!this.picture || !isPageKey(event)) return;
+    if (event.key === "Home") this.handlers.select(0);
+    else if (event.key === "End") this.handlers.select(Infinity);
+    else if (event.key in KEY_MOVES) this.handlers.move(KEY_MOVES[event.key]);
+    else return;
+    event.preventDefault();
+  }
+
+  readTheme() {
+    const { colorScheme, fontSize } = getComputedStyle(this.root);
+    const followsSystem = colorScheme === "light dark";
+    const dark = followsSystem ? matchMedia("(prefers-color-scheme: dark)").matches : colorScheme === "dark";
+    this.theme = dark ? "dark" : "light";
+    this.fontSize = parseFloat(fontSize);
+    this.redraw();
+  }
+
+  /** @param {string} term */
+  define(term) {
+    find(this.root, ".glossary", HTMLDialogElement).showModal();
+    for (const entry of findAll(this.root, "[data-entry]")) {
+      if (entry.classList.toggle("asked", entry.dataset.entry === term)) entry.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  /** @param {import("./types").Look} look */
+  setLook(look) {
+    if (!this.changed.look(look)) return;
+    const { root } = this;
+    for (const button of findAll(root, "[data-scale]")) button.ariaPressed = `${button.dataset.scale === look.scale}`;
+    find(root, ".show-template", HTMLInputElement).checked = root.classList.toggle("with-template", look.template);
+    find(root, ".projector-toggle").ariaPressed = `${root.classList.toggle("projector", look.projector)}`;
+    this.readTheme();
+  }
+
+  /** @param {Picture | null} picture null while there is nothing to show */
+  show(picture) {
+    this.picture = picture;
+    if (picture) this.setLook(picture.look);
+    this.redraw();
+  }
+
+  redraw() {
+    if (this.framePending) return;
+    this.framePending = true;
+    requestAnimationFrame(() => {
+      this.framePending = false;
+      this.root.classList.toggle("blank", !this.picture);
+      if (this.picture) this.draw(this.picture);
+    });
+  }
+
+  /** @param {Picture} picture */
+  draw(picture) {
+    const { shown, streaming, following, veiled } = picture;
+    const now = performance.now();
+    this.root.classList.toggle("veiled", veiled);
+    if (this.changed.start(shown.start)) {
+      this.drawStart(picture);
+      this.chartsDrawnAt = -Infinity;
+      this.timelineDrawnAt = now;
+    }
+    if (this.changed.parting(shown.parting))
+      find(this.root, "#divergence").replaceChildren(...sentence(shown.parting ?? []));
+    for (const lane of this.lanes) lane.drawFindings(picture);
+
+    const racing = streaming && following && this.lanes.length === 1;
+    if (!racing || now - this.chartsDrawnAt > CHARTS_PAUSE) {
+      for (const lane of this.lanes) lane.charts.draw(picture);
+      if (shown.lanes.some((lane) => lane.steps[picture.step])) this.chartsDrawnAt = now;
+      this.chartedStep = picture.step;
+    }
+
+    const focused = this.lanes.map((lane) => lane.charts.focusedRow);
+    const textChanged = this.changed.text(shown.lanes, shown.parted, picture.step, this.chartedStep, ...focused);
+    if (textChanged) this.drawText(picture);
+
+    if (streaming && now - this.timelineDrawnAt < TIMELINE_PAUSE) return;
+    // The selected step is what someone is waiting for, so the timeline takes the next frame.
+    if (textChanged) this.redraw();
+    else if (this.timeline.draw(picture)) this.timelineDrawnAt = now;
+  }
+
+  /** @param {Picture} picture */
+  drawStart({ shown }) {
+    const { root } = this;
+    if (shown.lanes.length !== this.lanes.length) this.layOut(shown.lanes.length);
+    for (const lane of this.lanes) lane.drawHeader(shown);
+    const hasTemplate = shown.start.lanes.some(({ typed, prompt_ids }) => typed.end - typed.start < prompt_ids.length);
+    root.classList.toggle("has-template", hasTemplate);
+    const rows = shown.start.differences.map(({ label, values }) => [label, ...values]);
+    const names = shown.doc.lanes.map((lane) => lane.name);
+    find(root, ".differences").replaceChildren(
+      rows.length ? table(["What differs", ...names], rows) : "The settings are the same.",
+    );
+  }
+
+  /** @param {number} count */
+  layOut(count) {
+    const { root } = this;
+    for (const lane of this.lanes) lane.charts.dispose();
+    this.lanes = Array.from({ length: count }, (_, index) => new LaneView(this, index, count > 1));
+    root.dataset.view = count > 1 ? "compare" : "explore";
+    root.style.setProperty("--lanes", `${count}`);
+    find(root, ".lanes").replaceChildren(...this.lanes.map((lane) => lane.card));
+    find(root, ".step-panels").replaceChildren(...this.lanes.map((lane) => lane.panel));
+    find(root, ".run-findings").replaceChildren(...(count > 1 ? [] : [this.lanes[0].findings]));
+  }
+
+  /** @param {Picture} picture */
+  drawText(picture) {
+    for (const lane of this.lanes) lane.text.draw(picture, lane.charts);
+    const length = lengthOf(picture.shown.doc);
+    const step = Math.min(this.chartedStep + 1, length);
+    setText(find(this.root, ".step-number"), length ? `Step ${whole(step)} of ${whole(length)}` : "No step yet");
+    for (const entry of findAll(this.root, "[data-when]"))
+      entry.hidden = !this.root.querySelector(`.passage .${entry.dataset.when}`);
+    this.timeline.moveCursor(picture.step);
+  }
+}

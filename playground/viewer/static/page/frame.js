@@ -1,0 +1,86 @@
+// What surrounds the workspace: the tabs, the model menu, progress, messages and the list of lessons.
+/** @import { LessonEntry } from "#schema" */
+/** @import { State, Tab } from "../state/types" */
+/** @import { Follower, Page } from "./types" */
+import { find, findAll, make, setText, watcher } from "../drawing/dom.js";
+import { deskOf } from "../state/desk.js";
+import { cardOf } from "../state/lessons.js";
+import { canRetry, isWaitingOn, troubleOf } from "../state/requests.js";
+import { progressText, setValue } from "./inputs.js";
+
+/** @param {State} state */
+function progressOf(state) {
+  const { opening, lesson, model, run } = state.requests;
+  const progress = [model, opening, cardOf(state) ? undefined : lesson, run].find(
+    (request) => request?.progress,
+  )?.progress;
+  if (progress) return progressText(progress);
+  return state.switchingTo === null ? "" : `Loading ${state.switchingTo}…`;
+}
+
+/** @param {State} state */
+function isBusy(state) {
+  const cardIsComing = isWaitingOn(state, "lesson") && !cardOf(state);
+  return cardIsComing || isWaitingOn(state, "run") || isWaitingOn(state, "opening") || isWaitingOn(state, "model");
+}
+
+/** @param {Page} page @returns {Follower} */
+export function frame({ root, dispatch }) {
+  const tabs = findAll(root, "[data-tab]");
+  const models = find(root, "#model", HTMLSelectElement);
+  const [banner, workspace, course, progress] = [".message", ".workspace", ".course", ".progress"].map((name) =>
+    find(root, name),
+  );
+  const changed = { place: watcher(), course: watcher(), message: watcher() };
+
+  for (const tab of tabs) tab.onclick = () => dispatch("openTab", /** @type {Tab} */ (tab.dataset.tab));
+  models.onchange = () => dispatch("switchModel", models.value);
+  find(banner, ".dismiss").onclick = () => dispatch("dismissMessage");
+  find(banner, ".retry").onclick = () => dispatch("retry");
+
+  /** @param {LessonEntry} lesson */
+  function courseEntry({ slug, title, summary, minutes }) {
+    const link = make("a", { className: "card", href: `?lesson=${encodeURIComponent(slug)}` });
+    link.append(make("strong", {}, title), make("span", {}, summary), make("small", {}, `${minutes} minutes`));
+    link.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      dispatch("openLesson", slug);
+    };
+    return make("li", {}, link);
+  }
+
+  /** @param {State} state */
+  function drawMessage(state) {
+    const trouble = troubleOf(state);
+    const text = state.message?.text ?? (trouble ? `${trouble} Trying again by itself…` : "");
+    if (!changed.message(text, state.message, canRetry(state))) return;
+    banner.hidden = !text;
+    banner.classList.toggle("note", state.message?.problem === false);
+    setText(find(banner, "span"), text);
+    find(banner, ".retry").hidden = !canRetry(state);
+    find(banner, ".dismiss").hidden = !state.message;
+  }
+
+  return (state) => {
+    const { place, menus } = state;
+    const listing = place.tab === "lessons" && place.lesson === null && !state.opening;
+    if (changed.place(place.tab, listing)) {
+      for (const tab of tabs) tab.ariaSelected = `${tab.dataset.tab === place.tab}`;
+      workspace.hidden = root.classList.toggle("listing", listing);
+      course.hidden = !listing;
+    }
+    if (changed.course(JSON.stringify([menus?.lessons, menus?.problems]))) {
+      find(course, "ol").replaceChildren(...(menus?.lessons ?? []).map(courseEntry));
+      setText(find(course, ".problem"), menus?.problems.join(" ") ?? "");
+    }
+
+    const doc = deskOf(state)?.work.doc;
+    root.classList.toggle("no-document", !doc);
+    setValue(models, state.switchingTo ?? (doc?.model || state.constants.models[0]));
+    models.classList.toggle("unused", Boolean(doc?.toy.length));
+    setText(progress, progressOf(state));
+    if (root.ariaBusy !== `${isBusy(state)}`) root.ariaBusy = `${isBusy(state)}`;
+    drawMessage(state);
+  };
+}

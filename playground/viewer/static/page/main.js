@@ -1,0 +1,61 @@
+// Puts the live page together: one state, the views that draw it, and the effects that follow it.
+/** @import { Follower, Page } from "./types" */
+import { startState } from "../state/start.js";
+import { update } from "../state/update.js";
+import { address, currentArrival } from "./address.js";
+import { compareTools } from "./compare_tools.js";
+import { dialogs } from "./dialogs.js";
+import { experimentDialogs } from "./experiment_dialogs.js";
+import { frame } from "./frame.js";
+import { network } from "./network.js";
+import { presetDialog } from "./preset_dialog.js";
+import { runView } from "./run_view.js";
+import { settingsPanel } from "./settings_panel.js";
+import { shareDialogs } from "./share_dialogs.js";
+import { keptState, savedPresets, storage } from "./storage.js";
+import { writingPanel } from "./writing_panel.js";
+
+const VIEWS = [
+  runView,
+  writingPanel,
+  settingsPanel,
+  compareTools,
+  presetDialog,
+  shareDialogs,
+  experimentDialogs,
+  dialogs,
+  frame,
+];
+const EFFECTS = [network, address, storage];
+
+/** @param {HTMLElement} root */
+export function mount(root) {
+  let state = startState(JSON.parse(root.dataset.constants ?? ""), keptState(), savedPresets());
+  /** @type {Follower[]} */
+  let followers = [];
+  let following = false;
+
+  /** @type {Page} */
+  const page = {
+    root,
+    get state() {
+      return state;
+    },
+    dispatch(name, ...value) {
+      state = update(state, name, ...value);
+      // Drawing can set off an event, such as a blur, whose own action is then drawn in the next round.
+      if (following) return;
+      following = true;
+      try {
+        for (let followed; followed !== state; ) {
+          followed = state;
+          for (const follow of followers) follow(followed);
+        }
+      } finally {
+        following = false;
+      }
+    },
+  };
+  followers = [...EFFECTS, ...VIEWS].map((start) => start(page));
+  page.dispatch("arrive", currentArrival());
+}

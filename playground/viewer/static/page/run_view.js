@@ -1,0 +1,89 @@
+// Shows the desk's run in the viewer, with its lesson card if it has one.
+/** @import { State } from "../state/types" */
+/** @import { Follower, Page } from "./types" */
+import { find, findAll, watcher } from "../drawing/dom.js";
+import { lessonCard } from "../drawing/lesson_card.js";
+import { Viewer } from "../drawing/viewer.js";
+import { isDragging } from "../state/controls.js";
+import { currentShown, deskOf, shownOf } from "../state/desk.js";
+import { cardOf } from "../state/lessons.js";
+import { isWaitingOn } from "../state/requests.js";
+
+const NO_CHARTS = "The charts could not be loaded, so the numbers are shown as a table. Reload the page to try again.";
+
+/** @param {Page} page @param {Viewer} viewer */
+function whenPlotlyArrives({ root, dispatch }, viewer) {
+  const script = find(document, "#plotly-script");
+  const failed = () => {
+    root.classList.add("no-charts");
+    viewer.tablesOpen = true;
+    dispatch("showProblem", NO_CHARTS);
+  };
+  script.addEventListener("load", () => viewer.redraw());
+  script.addEventListener("error", failed);
+  if (script.dataset.failed) setTimeout(failed);
+}
+
+/** @param {State} state */
+function pictureOf(state) {
+  const work = deskOf(state)?.work;
+  const shown = shownOf(state);
+  if (!work || !shown) return null;
+  return {
+    shown,
+    step: work.step,
+    look: state.look,
+    veiled: cardOf(state)?.kind === "predict",
+    streaming: isWaitingOn(state, "run") && !state.requests.run?.quick,
+    following: state.following,
+    writing: (work.doc.same_text && work.goals[work.doc.lanes[0].id]
+      ? work.doc.lanes
+      : work.doc.lanes.filter(({ id }) => work.goals[id])
+    ).map(({ id }) => id),
+  };
+}
+
+/** @param {Page} page @returns {Follower} */
+export function runView(page) {
+  const { root, dispatch } = page;
+  const viewer = new Viewer(root, page.state.constants, {
+    select: (step) => dispatch("select", step),
+    move: (by) => dispatch("move", by),
+    look: (changes) => dispatch("setLook", changes),
+    take: (lane, token) => dispatch("take", { lane, token }),
+  });
+  whenPlotlyArrives(page, viewer);
+
+  const drawCard = lessonCard(
+    root,
+    (card) => dispatch("turnCard", card),
+    () => dispatch("nextLesson"),
+  );
+  const changedNote = find(root, ".lesson-changed");
+  find(root, ".lesson-list").onclick = () => dispatch("openTab", "lessons");
+  find(changedNote, "button").onclick = () => dispatch("resetCard");
+  const cardChanged = watcher();
+
+  /** Brings the control that a card is about into view. */
+  function revealSpotlight() {
+    for (const control of findAll(root, ".spotlight")) {
+      const folded = control.closest("details");
+      if (folded) folded.open = true;
+      if (control.closest(".controls") && innerWidth > 1000) control.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  return (state) => {
+    const picture = pictureOf(state);
+    viewer.setLook(state.look);
+    viewer.show(picture);
+    root.classList.toggle("outdated", Boolean(picture) && !currentShown(state) && !isDragging(state));
+
+    const lesson = state.opening ? null : state.lesson;
+    const card = cardOf(state);
+    const waiting = state.requests.lesson?.status === "failed" ? "This card could not be made." : "Running the model…";
+    drawCard(lesson && { title: lesson.title, kinds: lesson.kinds, index: state.place.card, card, waiting });
+    changedNote.hidden = !(card && deskOf(state)?.work.edited);
+    if (cardChanged(card, Boolean(picture))) requestAnimationFrame(revealSpotlight);
+  };
+}

@@ -1,0 +1,115 @@
+// Share links, exports, and requests for other runtimes.
+/** @import { Errand, State } from "../state/types" */
+/** @import { Follower, Page } from "./types" */
+import { download, downloadText, find, findAll, make, setText, watcher } from "../drawing/dom.js";
+import { stepImage } from "../drawing/step_figure.js";
+import { currentShown, deskOf } from "../state/desk.js";
+import { cardOf } from "../state/lessons.js";
+import { setOptions, setValue } from "./inputs.js";
+
+/** @param {Page} page @returns {Follower} */
+function sharePanel(page) {
+  const { root, dispatch } = page;
+  const panel = find(root, "#share-panel");
+  const field = find(panel, "input", HTMLInputElement);
+  const image = find(panel, "img", HTMLImageElement);
+  const changed = watcher();
+  let toggling = false;
+
+  // The browser opens and closes the panel by itself, at a click outside for one.
+  panel.addEventListener("beforetoggle", (event) => {
+    const opens = /** @type {ToggleEvent} */ (event).newState === "open";
+    toggling = true;
+    if (opens) dispatch("openDialog", { name: "share", page: location.origin + location.pathname });
+    else if (page.state.dialog?.name === "share") dispatch("closeDialog");
+    toggling = false;
+  });
+
+  return (state) => {
+    const dialog = state.dialog?.name === "share" ? state.dialog : null;
+    if (!dialog && !toggling && panel.matches(":popover-open")) panel.hidePopover();
+    if (!changed(dialog)) return;
+    const opensLesson = cardOf(state) && !deskOf(state)?.work.edited;
+    const about = opensLesson
+      ? "This link opens the lesson."
+      : "The whole run is inside this link, prompt included, so it never expires.";
+    setText(find(panel, ".share-about"), dialog?.problem || about);
+    setValue(field, dialog?.link?.link ?? "");
+    image.hidden = !dialog?.link?.qr_code;
+    if (dialog?.link?.qr_code) image.src = dialog.link.qr_code;
+  };
+}
+
+/** The chosen lane's charts at the selected step. @param {Page} page @param {string} format */
+async function saveImage({ state, dispatch }, format) {
+  const work = deskOf(state)?.work;
+  const lane = currentShown(state)?.lanes[work?.doc.lanes.findIndex(({ id }) => id === work.chosen) ?? 0];
+  const step = lane?.steps[work?.step ?? 0];
+  if (!lane || !step || !window.Plotly)
+    return dispatch("showProblem", "There is no chart at the selected step to save.");
+  const style = {
+    theme: state.constants.themes.light,
+    scale: state.look.scale,
+    veiled: cardOf(state)?.kind === "predict",
+  };
+  download(`step-${step.index + 1}.${format}`, await stepImage(lane.header, step, style, format));
+}
+
+/** @param {Page} page @returns {Follower} */
+function exportDialog(page) {
+  const { root, dispatch } = page;
+  const runtimes = find(root, "#snippet-runtime", HTMLSelectElement);
+  const presetButton = find(root, "#download-preset", HTMLButtonElement);
+  const changed = { dialog: watcher(), download: watcher() };
+
+  for (const button of findAll(root, "[data-format]"))
+    button.onclick = () =>
+      dispatch("sendErrand", /** @type {Errand} */ ({ kind: "export", format: button.dataset.format }));
+  for (const button of findAll(root, "[data-image]"))
+    button.onclick = () => saveImage(page, button.dataset.image ?? "");
+  presetButton.onclick = () => downloadText("preset.json", page.state.dialog?.snippets?.preset ?? "");
+  runtimes.onchange = () => dispatch("setDialog", { snippet: runtimes.selectedIndex });
+
+  /** @param {State} state */
+  function draw(state) {
+    for (const element of findAll(root, ".of-lesson")) element.hidden = !cardOf(state);
+    const snippets = state.dialog?.snippets?.snippets ?? [];
+    const snippet = snippets[state.dialog?.snippet ?? 0];
+    presetButton.disabled = !snippet;
+    setValue(find(root, "#snippet", HTMLTextAreaElement), snippet?.code ?? "");
+    if (!snippet) return find(root, ".snippet-limits").replaceChildren();
+
+    const { label, cannot_express: lost, note } = snippet;
+    setOptions(
+      runtimes,
+      snippets.map((one) => ({ value: one.label, label: one.label })),
+      label,
+    );
+    const warning = make("span", { className: "warning" }, `${label} cannot express: ${lost.join("; ")}.`);
+    find(root, ".snippet-limits").replaceChildren(
+      lost.length ? warning : `${label} can express all of these settings.`,
+      ` ${note}`,
+    );
+  }
+
+  return (state) => {
+    if (changed.download(state.download) && state.download) downloadText(state.download.name, state.download.text);
+    if (changed.dialog(state.dialog) && state.dialog?.name === "export") draw(state);
+  };
+}
+
+/** @param {Page} page @returns {Follower} */
+export function shareDialogs(page) {
+  for (const button of findAll(page.root, "[data-copy]")) {
+    button.onclick = () => {
+      // Unlike navigator.clipboard, this also works inside another site's frame and over plain HTTP.
+      /** @type {HTMLInputElement} */ (find(page.root, button.dataset.copy ?? "")).select();
+      button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+      setTimeout(() => setText(button, "Copy"), 2000);
+    };
+  }
+  const followers = [sharePanel(page), exportDialog(page)];
+  return (state) => {
+    for (const follow of followers) follow(state);
+  };
+}

@@ -1,0 +1,124 @@
+// Every way in which the state can change. Each action is a pure function from the state, and one value, to the next.
+/** @import { Look, SavedPreset, State } from "./types" */
+import * as controls from "./controls.js";
+import { deskOf, redo, undo, withProblem } from "./desk.js";
+import * as dialogs from "./dialogs.js";
+import * as experiments from "./experiments.js";
+import * as lanes from "./lanes.js";
+import { resetCard, tidyCardDesks } from "./lessons.js";
+import * as places from "./places.js";
+import * as presets from "./presets.js";
+import { receive, retry, withNeededRequests } from "./requests.js";
+import * as typing from "./typing.js";
+import * as writing from "./writing.js";
+
+/** These do nothing while there is no document on screen. */
+const ON_A_DESK = {
+  undo,
+  redo,
+  resetCard,
+
+  typeAsking: typing.typeAsking,
+  dropAsking: typing.dropAsking,
+  typeValue: typing.typeValue,
+  enterValue: typing.enterValue,
+
+  setSetting: controls.setSetting,
+  slide: controls.slide,
+  slideToy: controls.slideToy,
+  release: controls.release,
+  addStage: controls.addStage,
+  removeStage: controls.removeStage,
+  moveStage: controls.moveStage,
+  swapOrder: controls.swapOrder,
+  usePreset: controls.usePreset,
+  togglePin: controls.togglePin,
+
+  generate: writing.generate,
+  generateOneToken: writing.generateOneToken,
+  dropReplay: writing.dropReplay,
+  step: writing.step,
+  move: writing.move,
+  select: writing.select,
+  goOn: writing.goOn,
+  goOnFromHere: writing.goOnFromHere,
+  rerun: writing.rerun,
+  take: writing.take,
+  stop: writing.stop,
+  playOrStop: writing.playOrStop,
+  tick: writing.tick,
+  switchModel: writing.switchModel,
+
+  chooseLane: lanes.chooseLane,
+  editLane: lanes.editLane,
+  addLane: lanes.addLane,
+  removeLane: lanes.removeLane,
+  setSameText: lanes.setSameText,
+
+  sendToCompare: places.sendToCompare,
+  exploreLane: places.exploreLane,
+
+  openDialog: dialogs.openDialog,
+  sendErrand: dialogs.sendErrand,
+  showRuntimes: dialogs.showRuntimes,
+
+  savePreset: presets.savePreset,
+  useSavedPreset: presets.useSavedPreset,
+
+  openBlame: experiments.openBlame,
+  startExperiment: experiments.startExperiment,
+  viewExperiment: experiments.viewExperiment,
+  exploreTrial: experiments.exploreTrial,
+};
+
+const ANYWHERE = {
+  receive,
+  retry,
+
+  arrive: places.arrive,
+  openTab: places.openTab,
+  openLesson: places.openLesson,
+  turnCard: places.turnCard,
+  nextLesson: places.nextLesson,
+
+  closeDialog: dialogs.closeDialog,
+  setDialog: dialogs.setDialog,
+  setForm: dialogs.setForm,
+  stopExperiment: dialogs.stopExperiment,
+
+  deletePreset: presets.deletePreset,
+  restorePreset: presets.restorePreset,
+
+  showProblem: withProblem,
+
+  /** @param {State} state @returns {State} */
+  dismissMessage: (state) => ({ ...state, message: null }),
+  /** @param {State} state @returns {State} */
+  refreshMenus: (state) => ({ ...state, menusAsked: state.menusAsked + 1 }),
+  /** Leaving a box ends its step of history. @param {State} state @returns {State} */
+  stopTyping: (state) => (state.gesture?.startsWith("typing ") ? { ...state, gesture: null } : state),
+  /** @param {State} state @param {Partial<Look>} changes @returns {State} */
+  setLook: (state, changes) => ({ ...state, look: { ...state.look, ...changes } }),
+  /** @param {State} state @param {Partial<Pick<State, "pace" | "moreOpen" | "editingLane">>} changes @returns {State} */
+  setView: (state, changes) => ({ ...state, ...changes }),
+  /** Another window has changed them. @param {State} state @param {SavedPreset[]} savedPresets @returns {State} */
+  loadSavedPresets: (state, savedPresets) => ({ ...state, savedPresets }),
+};
+
+export const ACTIONS = { ...ON_A_DESK, ...ANYWHERE };
+
+/** @typedef {keyof typeof ACTIONS} ActionName */
+/**
+ * @template {ActionName} Name
+ * @typedef {(typeof ACTIONS)[Name] extends (state: State, ...value: infer Value) => State ? Value : never} ValueOf
+ */
+
+/**
+ * @template {ActionName} Name
+ * @param {State} state @param {Name} name @param {ValueOf<Name>} value
+ */
+export function update(state, name, ...value) {
+  if (name in ON_A_DESK && !deskOf(state)) return state;
+  const action = /** @type {(state: State, ...value: unknown[]) => State} */ (ACTIONS[name]);
+  return withNeededRequests(tidyCardDesks(action(state, ...value)));
+}
