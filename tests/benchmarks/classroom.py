@@ -29,18 +29,18 @@ class Visitor:
     def run(self, document, measure=None, **wanted):
         started = time.perf_counter()
         for event in self.server.stream("run", document=document, lanes=[wanted] * len(document["lanes"])):
-            if event["type"] == "error":
+            if event["type"] == "failed":
                 self.problems[event["message"]] += 1
             if event["type"] == "start" and not "".join(event["lanes"][0]["pieces"]).startswith(document["prompt"]):
                 self.problems["Someone else's text"] += 1
             if event["type"] == "step" and measure:
                 self.waits[measure].append(time.perf_counter() - started)
                 measure = None
-            if "piece" in event:
+            if event.get("written"):
                 document["lanes"][event["lane"]]["tokens"].append(event["token"])
 
     def ask(self, action, **request):
-        if (reply := self.server.ask(action, **request))["type"] == "error":
+        if (reply := self.server.ask(action, **request))["type"] == "failed":
             self.problems[reply["message"]] += 1
         return reply
 
@@ -51,7 +51,7 @@ class Visitor:
         self.think()
         self.run(document := self.new_document(), "first token", until=64)
         steps = list(range(len(document["lanes"][0]["tokens"])))
-        self.ask("analysis", document=document)
+        self.ask("findings", document=document)
         self.think()
         for _ in range(8):
             document["lanes"][0]["settings"]["frequency_penalty"] = self.dice.uniform(0, 2)
@@ -59,7 +59,7 @@ class Visitor:
         self.run(document, read=steps)
         self.think()
         link = self.ask("share", document=document, page=self.server.url)["link"]
-        self.run(self.ask("open_link", fragment=link.partition("#")[2])["document"], read=steps)
+        self.run(self.ask("open", fragment=link.partition("#")[2])["document"], read=steps)
         self.think()
         self.run(comparison := self.new_document(2), "first token", until=64)
         self.ask("parting", document=comparison)
@@ -70,7 +70,9 @@ class Visitor:
         self.run(document, read=list(range(4000)))
 
     def sweep(self):
-        self.ask("sweep", document=self.new_document(), lane=0, key="frequency_penalty", span=[0, 1.4, 8], seeds=4)
+        self.ask(
+            "sweep", document=self.new_document(), lane=0, key="frequency_penalty", first=0, last=1.4, values=8, seeds=4
+        )
 
 
 def main(options):

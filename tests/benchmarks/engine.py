@@ -13,7 +13,7 @@ from playground import Settings, apply_chain, generate, load_model
 from playground.formats.presets.files import load_preset
 from playground.formats.presets.writing import request_values
 from playground.runs.generation import recorded_runs
-from playground.runs.plans import Plan, Task
+from playground.runs.plans import Plan, Task, wait_for
 from playground.runs.records import record
 from tests.benchmarks.common import Prompts, table, timed
 from tests.support import CODE
@@ -98,7 +98,9 @@ def long_texts(model, plain, prompts):
         ids = model.prompt_ids(prompts.story(), False, "")
         with torch.inference_mode():
             forward, output = timed(lambda: plain(torch.tensor([ids + code])))  # noqa: B023
-        ratios.append(timed(lambda: recorded_runs(model, [Plan(ids, settings, 0, code)], Task()))[0] / forward)  # noqa: B023
+        ratios.append(
+            timed(lambda ids=ids: wait_for(recorded_runs(model, [Plan(ids, settings, 0, code)], Task())))[0] / forward
+        )
     everything = settings.replace(
         repetition_penalty=1.1, presence_penalty=0.2, dry_multiplier=0.8, lz_strength=0.15, min_p=0.02
     )

@@ -6,11 +6,10 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from playground import Settings, load_model
-from playground.diagnosis.findings import findings
-from playground.diagnosis.measurements import survey
+from playground.diagnosis.report import diagnose
 from playground.formats.presets.files import load_preset
 from playground.runs.document import Document, Lane
-from playground.runs.plans import Task
+from playground.runs.plans import Task, wait_for
 from tests.benchmarks.common import Prompts, table
 
 
@@ -32,17 +31,9 @@ def main(options):
             prompt, [Lane("", lane, list(given), len(given)) for lane in lanes], chat=False, max_tokens=128
         )
         if not given:
-            for lane, tokens in zip(
-                document.lanes,
-                Task().play(model, [document.fresh_plan(model, lane) for lane in document.lanes]),
-                strict=True,
-            ):
-                lane.tokens = tokens
-        for own in survey(model, document, Task()):
-            yield (
-                model.vocabulary.text(own.lane.tokens),
-                {found.title for found in findings(own) if found.kind != "idle"},
-            )
+            wait_for(document.write(model, Task()))
+        for lane, report in zip(document.lanes, wait_for(diagnose(model, document, Task())), strict=True):
+            yield model.vocabulary.text(lane.tokens), {found.title for found in report.findings if found.kind != "idle"}
 
     def replayed(texts, lane, length):
         return [
@@ -91,6 +82,6 @@ def main(options):
     count(
         "Misses: library code, 2,000 tokens, frequency 0.3",
         squeezed,
-        lambda titles: not any("Squeezed" in title for title in titles),
+        lambda titles: not any(title.startswith(("Squeezed", "Swapped")) for title in titles),
     )
     table(["Texts", "Wrong"], rows)

@@ -65,7 +65,7 @@ def main(options):
 def serve(server, model, prompts, add, rows):
     def ask(action, **request):
         reply = server.ask(action, **request)
-        assert reply["type"] != "error", reply
+        assert reply["type"] != "failed", reply
         return reply
 
     code = model.vocabulary.spell((CODE + CODE).encode())
@@ -82,7 +82,7 @@ def serve(server, model, prompts, add, rows):
         lambda size: ask("run", document=documents[size], lanes=[{"read": list(range(size))}]),
         *documents,
     )
-    add("Server: findings on them", lambda size: ask("analysis", document=documents[size]), *documents)
+    add("Server: findings on them", lambda size: ask("findings", document=documents[size]), *documents)
     add("Server: their link", lambda size: ask("share", document=documents[size], page=server.url), *documents)
     for kind in ("html", "csv"):
         add(
@@ -99,9 +99,9 @@ def serve(server, model, prompts, add, rows):
     prompt = prompts.story()
     document = {"prompt": prompt, "chat": False, "max_tokens": 48, "lanes": [{"settings": WARM}]}
     seconds, reply = timed(
-        lambda: ask("sweep", document=document, lane=0, key="frequency_penalty", span=[0, 1.4, 8], seeds=4)
+        lambda: ask("sweep", document=document, lane=0, key="frequency_penalty", first=0, last=1.4, values=8, seeds=4)
     )
-    rate = sum(outcome["length"] for variant in reply["variants"] for outcome in variant["outcomes"]) / seconds
+    rate = sum(len(text["tokens"]) for trial in reply["trials"] for text in trial["texts"]) / seconds
     seconds, runs = timed(lambda: generate(model, prompt, [Settings(**WARM)], range(30), 48, chat=False))
     rows.append(
         [

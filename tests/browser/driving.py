@@ -7,6 +7,25 @@ LAPTOP, PHONE, PROJECTOR = (
     {"width": 390, "height": 844},
     {"width": 1920, "height": 1080},
 )
+HOLD = """([action, most]) => {
+  window.realFetch ??= fetch;
+  window.fetch = async (address, options) => {
+    const response = await realFetch.call(window, address, options);
+    if (!`${address}`.endsWith(`/do/${action}`)) return response;
+    let passed = 0;
+    const gate = new TransformStream({
+      async transform(text, controller) {
+        for (const line of text.split(/(?<=\\n)/)) {
+          if (passed >= most) await new Promise(() => {});
+          controller.enqueue(line);
+          if (line.endsWith("\\n") && !line.includes('"type":"progress"')) passed++;
+        }
+      },
+    });
+    const body = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(gate).pipeThrough(new TextEncoderStream());
+    return new Response(body, response);
+  };
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -35,6 +54,11 @@ class Driver:
         self.page.wait_for_selector(".plot .point")
         return self.settled()
 
+    def reload(self):
+        self.page.reload()
+        self.page.wait_for_selector(".plot .point")
+        return self.settled()
+
     def settled(self):
         """Waits until no run is in flight and what came has been drawn."""
         self.page.wait_for_selector("#pp:not([aria-busy=true])")
@@ -57,6 +81,19 @@ class Driver:
         self.page.fill(selector, str(value))
         self.page.press(selector, "Tab")
         return self.settled()
+
+    def add_stage(self, name):
+        return self.press("#add-stage").press(f"[data-add={name}]")
+
+    def pin(self, label):
+        return self.press("#pin").press(f"#pins-dialog button:text-is('{label}')")
+
+    def hold_replies(self, action, lines):
+        """From now on, lets through only so many lines of each answer, so that no test has to race the model."""
+        self.page.evaluate(HOLD, [action, lines])
+
+    def release_replies(self):
+        self.page.evaluate("() => { window.fetch = window.realFetch; }")
 
     def more(self):
         if self.page.is_hidden(".more"):

@@ -1,4 +1,5 @@
 import csv
+import re
 from urllib.parse import quote
 
 from playwright.sync_api import expect
@@ -67,6 +68,8 @@ def test_runs_travel_between_the_tabs_and_each_tab_keeps_its_own(visit):
 def test_the_same_numbers_across_runtimes(visit):
     tab = visit(LOOP)
     tab.page.click("#runtimes")
+    assert tab.page.locator("#runtimes-source option:checked").text_content() == "Lane 2: CTRL"
+    tab.page.click("#show-runtimes")
     expect(tab.page.locator(".lane .lane-name")).to_have_text(
         ["Like transformers", "Like vLLM", "Like llama.cpp", "Like KoboldCpp"]
     )
@@ -78,6 +81,7 @@ def test_which_setting_did_it(visit):
     expect(tab.page.locator("#blame-dialog .sentence")).to_contain_text(
         "matters most to CTRL is Repetition penalty: 1.2 → off"
     )
+    expect(tab.page.locator("#blame-dialog .about-result")).to_contain_text("Result: 6 seeds")
     assert len(list(csv.DictReader(tab.download("#blame-dialog .csv").decode("utf-8-sig").splitlines()))) == 12
 
 
@@ -90,13 +94,20 @@ def test_a_sweep_can_be_refused_stopped_and_opened(visit):
     expect(dialog.locator(".dialog-status")).to_contain_text("72 runs (8 values times 9 seeds); the limit is 64")
     page.select_option("[name=key]", "temperature")
     page.fill("[name=seeds]", "8")
-    dialog.locator(".start").click()
-    expect(dialog.locator(".dialog-status")).to_contain_text("Writing 64 runs")
-    dialog.locator(".halt").click()
-    expect(dialog.locator(".result")).to_be_empty()
+    tab.hold_replies("sweep", 1)
+    dialog.locator(".start").dblclick()
+    expect(dialog.locator(".about-result")).to_contain_text("So far")
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/sweep")):
+        dialog.locator(".halt").click()
+    expect(dialog.locator(".about-result")).to_contain_text(re.compile(r"Stopped early.*Temperature in CTRL"))
+    assert tab.download("#sweep-dialog .csv").decode("utf-8-sig").startswith("temperature,seed")
+    tab.release_replies()
     page.fill("[name=seeds]", "2")
+    expect(dialog.locator(".result")).to_be_hidden()
+    expect(dialog.locator(".csv")).to_be_disabled()
     dialog.locator(".start").click()
+    expect(dialog.locator(".about-result")).to_contain_text("Result: 2 seeds")
     dialog.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
     text = dialog.locator(".sweep-text p").text_content()
-    assert tab.press("text=Open in Explore").outputs == [text]
+    assert tab.press("#sweep-dialog .sweep-text button").outputs == [text]
     assert page.locator("#text .given").count() == 0

@@ -95,7 +95,9 @@ def test_rows_explain_themselves_and_can_be_taken(visit):
     tab = visit()
     opening = tab.output
     tab.page.mouse.move(*row(tab, 2))
-    expect(tab.page.locator(".step-panel .sentence")).to_contain_text("Frequency penalty: not seen before. Top-p: cut.")
+    expect(tab.page.locator(".step-panel .sentence")).to_contain_text(
+        "Frequency penalty: not seen before. Top-p: cut, as the best 2 tokens have 68.5%, and 60% is enough."
+    )
     tab.page.mouse.click(*row(tab, 2))
     assert tab.settled().output.startswith(" sat on the mat. The cat sat on the mat. I")
     assert tab.page.locator("#text .given.cut").all_text_contents() == [" I"]
@@ -116,7 +118,7 @@ def test_order_changes_by_button_keyboard_and_drag(visit):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
     assert tab.settled().stages[:3] == ["frequency", "presence", "repetition"]
-    page.select_option("#add-stage", "top_k")
+    tab.add_stage("top_k")
     tab.settled().page.drag_and_drop("#top_k .grip", "#frequency_penalty")
     assert tab.settled().stages[0] == "top_k"
     expect(page.locator(".stage-table table")).to_contain_text("after top-kafter frequencyafter top-p")
@@ -124,7 +126,7 @@ def test_order_changes_by_button_keyboard_and_drag(visit):
 
 def test_dry_shows_its_match_and_its_breakers(visit):
     tab = visit(f"?preset=greedy&chat=0&max_tokens=1&prompt={quote('red green blue. red green')}")
-    tab.page.select_option("#add-stage", "dry")
+    tab.add_stage("dry")
     assert "".join(tab.settled().page.locator("#text .counted").all_text_contents()) == ""
     tab.page.click("[data-stage=dry] summary")
     tab.set("dry_allowed_length", 1)
@@ -139,34 +141,42 @@ def test_stop_step_continue_and_a_slider_in_mid_stream(visit, model):
         "#" + to_fragment(Document("The history of the world", [Lane("Endless", endless, run.tokens)], chat=False))
     )
     page = tab.page
-    tab.type("#max_tokens", 2000).page.click("#continue")
-    page.wait_for_function("document.querySelectorAll('#text .out').length > 12")
-    stopped = tab.press("#stop").output
-    length = page.locator("#text .out").count()
-    assert length < 2000
+    tab.type("#max_tokens", 2000).hold_replies("run", 11)
+    page.click("#continue")
+    expect(page.locator("#text .out")).to_have_count(length := 13)
+    tab.release_replies()
+    tab.press("#stop")
+    assert "13 tokens (not finished)" in tab.findings()[0]
     page.keyboard.press("End")
     page.dblclick("#step")
     assert tab.settled().step == f"Step {length + 2} of {length + 2}"
     assert tab.output == python_text(model, endless, "The history of the world", length + 2)
 
-    tab.type("#max_tokens", length + 150).page.click("#continue")
-    page.fill("#top_p input[type=range]", "0.3")
-    assert tab.settled().output.startswith(stopped)
-    assert page.locator("#text .out").count() == length + 150
-    assert page.locator("#text .given").count() > 0
-    assert "given" not in page.locator("#text .out").last.get_attribute("class")
+    tab.type("#max_tokens", 60).hold_replies("run", 21)
+    page.click("#continue")
+    expect(page.locator("#text .out")).to_have_count(35)
+    before = tab.output
+    tab.release_replies()
+    assert tab.set("top_p", 0.3).output.startswith(before)
+    marks = page.eval_on_selector_all("#text .out", "spans => spans.map((span) => span.matches('.given'))")
+    assert len(marks) == 60 and any(marks[:35]) and not any(marks[35:])
 
 
 def test_slow_playback_and_space(visit):
     tab = visit()
-    tab.more().select_option("#speed", "250")
-    tab.page.click("#generate")
-    tab.page.wait_for_function("document.querySelector('.step-number').textContent === 'Step 3 of 3'")
-    tab.page.keyboard.press("Space")
-    expect(tab.page.locator("#continue")).to_be_visible()
-    length = tab.settled().page.locator("#text .out").count()
-    tab.page.wait_for_timeout(700)
-    assert tab.page.locator("#text .out").count() == length < 70
+    page = tab.page
+    tab.more().select_option("#speed", "3000")
+    # Only the playback's beat is an interval, so the test can strike it by hand.
+    page.evaluate(
+        "() => { setInterval = (beat) => { window.beat = beat; }; clearInterval = () => { window.beat = null; }; }"
+    )
+    assert tab.press("#generate").step == "Step 1 of 1"
+    for number in (2, 3):
+        page.evaluate("beat()")
+        assert tab.settled().step == f"Step {number} of {number}"
+    page.keyboard.press("Space")
+    expect(page.locator("#continue")).to_be_visible()
+    assert page.evaluate("beat") is None
 
 
 @pytest.mark.parametrize(
@@ -174,8 +184,8 @@ def test_slow_playback_and_space(visit):
     [
         ("#prompt textarea", " ", "prompt is empty"),
         ("#prompt textarea", "word " * 5000, "4,096"),
-        ("#top_p-value", 7, "top_p must be"),
-        ("#seed", "", "seed must be"),
+        ("#top_p-value", 7, "Top-p must be a number from 0 to 1, not 7"),
+        ("#seed", "", "Seed must be"),
     ],
     ids=["empty", "long", "range", "blank"],
 )
@@ -185,9 +195,9 @@ def test_bad_input_names_its_cause_and_the_work_stays(visit, selector, value, ca
     tab.type(selector, value)
     if "prompt" in selector:
         tab.press("#generate")
-        assert tab.page.input_value("#prompt") == value
     expect(tab.page.locator(".message")).to_contain_text(cause)
-    assert (tab.output, tab.page.input_value("#top_p-value"), tab.step) == (opening, "0.6", "Step 13 of 70")
+    assert (tab.output, tab.page.input_value(selector), tab.step) == (opening, str(value), "Step 13 of 70")
+    assert "top-p 0.6" in tab.page.text_content(".chart-heads")
     assert "frequency 1" in tab.set("frequency_penalty", 1).page.text_content(".chart-heads")
 
 
@@ -207,7 +217,7 @@ def test_replay_keeps_every_byte_and_continues_from_any_point(visit):
 
 def test_a_pin_follows_its_tokens_and_findings_jump(visit):
     tab = visit()
-    tab.page.select_option("#pin", label="line breaks")
+    tab.pin("line breaks")
     assert tab.settled().page.input_value("#measure") == "pin line breaks"
     raw, penalized = tab.page.evaluate("document.querySelector('.timeline-plot').data.map((trace) => trace.y[12])")
     assert 0.28 < raw < penalized

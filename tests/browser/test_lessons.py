@@ -1,9 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from playground.actions.call import Call
 from playground.lessons.files import course
 from playground.publish.recorded import write_course
-from playground.runs.plans import Task
+from playground.runs.plans import Task, wait_for
 
 LESSONS = course()[0]
 
@@ -45,7 +46,9 @@ def test_the_toy_the_glossary_and_the_way_back(visit):
 
 
 def test_the_course_exports_with_an_index(visit, shelf, tmp_path):
-    assert len(list(write_course(tmp_path, shelf, Task()))) == len(LESSONS) + 1
+    written = []
+    wait_for(write_course(tmp_path, Call(shelf, Task(), print), written.append))
+    assert len(written) == len(LESSONS) + 1
     tab = visit(None, offline=True)
     tab.page.goto((tmp_path / "index.html").as_uri())
     tab.page.click("text=Order matters")

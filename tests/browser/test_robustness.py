@@ -7,27 +7,35 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from playground import Settings, generate
+from playground.formats.links import to_fragment
+from playground.runs.document import Document, Lane
 from tests.browser.driving import LAPTOP, PHONE, PROJECTOR
 from tests.support import ROOT, Server
 
-LONG_RUN = "?preset=off&chat=0&max_tokens=2&prompt=The history of the world"
+# It cannot end, and 4,000 tokens take far longer than killing a server does.
+ENDLESS = Settings(logit_bias={"<|im_end|>": -100})
+LONG_RUN = "#" + to_fragment(Document("The history of the world", [Lane("Endless", ENDLESS)], chat=False))
 
 
-def test_a_server_killed_in_mid_run_loses_nothing(visit, model, tmp_path):
+def test_writing_goes_on_when_a_killed_server_is_back(visit, model, tmp_path):
     server = Server(tmp_path)
     with server:
-        tab = visit(server.url + LONG_RUN)
-        tab.type("#max_tokens", 300).page.click("#continue")
+        tab = visit(None)
+        tab.page.goto(server.url + LONG_RUN)
+        expect(tab.page.locator(".step-number")).to_have_text("No step yet")
+        tab.type("#max_tokens", 4000).page.click("#continue")
         tab.page.wait_for_function("document.querySelectorAll('#text .out').length > 10")
     expect(tab.page.locator(".message")).to_contain_text("connection to the server was lost")
-    kept = tab.settled().output
-    assert tab.set("top_p", 0.5).page.input_value("#top_p-value") == "1"
+    assert tab.set("presence_penalty", 0.5).page.input_value("#presence_penalty-value") == "0.5"
+    tab.press("#undo")
+    kept = tab.page.locator("#text .out").count()
     with server:
-        assert tab.press("#continue").output.startswith(kept)
-        tab.findings()
-    assert tab.output == model.vocabulary.text(
-        generate(model, "The history of the world", [Settings()], max_tokens=300, chat=False)[0].tokens
-    )
+        tab.page.wait_for_function("(kept) => document.querySelectorAll('#text .out').length > kept", arg=kept)
+        expect(tab.page.locator(".message")).to_be_hidden()
+        tab.press("#stop").findings()
+    length = tab.page.locator("#text .out").count()
+    (run,) = generate(model, "The history of the world", [ENDLESS], max_tokens=length, chat=False)
+    assert tab.output == model.vocabulary.text(run.tokens)
     tab.errors[:] = [error for error in tab.errors if "net::ERR" not in error]
 
 
@@ -41,16 +49,16 @@ def test_a_model_that_will_not_load_leaves_the_run_on_screen(visit, model, tmp_p
         tab.page.close()  # before its server goes
 
 
-def test_a_tab_that_cannot_be_opened_loses_neither_document(visit):
-    tab = visit("?compare=greedy,ctrl&max_tokens=8")
-    compared, explored = tab.outputs, tab.press("[data-lane='1'] [data-do=explore]").outputs
-    busy = {"content_type": "application/json", "body": '{"type": "error", "message": "The server is busy."}\n'}
-    tab.page.route("**/do/run", lambda route: route.fulfill(**busy))
+def test_a_busy_server_loses_nothing_and_is_asked_again(visit):
+    tab = visit()
+    opening = tab.output
+    busy = '{"type": "failed", "cause": "busy", "message": "The server is busy."}\n'
+    tab.page.route("**/do/compare", lambda route: route.fulfill(content_type="application/x-ndjson", body=busy))
     tab.press("role=tab[name='Compare']")
     expect(tab.page.locator(".message")).to_contain_text("busy")
-    assert (tab.outputs, tab.page.text_content("[aria-selected=true]")) == (explored, "Explore")
-    tab.page.unroute("**/do/run")
-    assert tab.press("role=tab[name='Compare']").outputs == compared
+    tab.page.unroute("**/do/compare")
+    expect(tab.page.locator("#divergence")).to_contain_text("is responsible")
+    assert tab.settled().outputs[1] == opening
 
 
 def test_double_clicks_and_a_tab_that_draws_no_frames(visit):
@@ -78,7 +86,8 @@ def test_every_screen_fits_and_passes_axe(visit, address, viewport, scheme):
 
 
 @pytest.mark.parametrize(
-    "button", ["#export", "#preset-tools", "#share", "header [data-term]", "role=tab[name='Lessons']"]
+    "button",
+    ["#export", "#preset-tools", "#share", "#add-stage", "#pin", "header [data-term]", "role=tab[name='Lessons']"],
 )
 def test_dialogs_pass_axe(visit, button):
     assert serious_findings(visit().press(button).page) == []

@@ -24,7 +24,7 @@ def state(tab):
 @pytest.mark.parametrize("address", ["?preset=truncate-first", "?compare=dry,marketing"])
 def test_a_link_and_a_reload_restore_everything(visit, address):
     tab = visit(f"{address}&prompt=Name+a+bird.&system=Be+brief.&seed=5&max_tokens=20")
-    tab.page.select_option("#pin", label="punctuation")
+    tab.pin("punctuation")
     tab.findings()
     tab.press(".passage .out >> nth=3")
     link = tab.link()
@@ -101,6 +101,7 @@ def test_importing_and_keeping_presets(visit):
     )
     expect(page.locator(".import-report")).to_contain_text("mirostat_modenot supported")
     expect(page.locator("#penalty_window-value")).to_have_value("-1")
+    expect(tab.press("#import").page.locator(".import-report")).to_contain_text("Applied")
     page.click(".import-report >> text=KoboldCpp")
     expect(page.locator("#penalty_window-value")).to_have_value("1")
     page.fill("#preset-name", HOSTILE[:60])

@@ -1,0 +1,134 @@
+"""Seeded random sequences of real clicks and keys, over a network that is slow, drops replies and ignores cancelling."""
+
+import random
+from urllib.parse import quote
+
+import pytest
+
+from tests.support import CAT
+
+STARTS = [
+    f"?{lanes}&chat=0&max_tokens=10&prompt={quote(CAT)}" for lanes in ("preset=long-report", "compare=greedy,ctrl")
+]
+ROUGH_NETWORK = """(() => {
+  const real = fetch;
+  let value = %d;
+  const roll = (sides) => (value = (Math.imul(value, 1664525) + 1013904223) >>> 0) / 2 ** 32 * sides;
+  window.fetch = async (address, options) => {
+    if (!sessionStorage.rough || !`${address}`.includes("/do/")) return real(address, options);
+    const [fate, delay] = [roll(10), roll(400)];
+    const response = await real(address, { ...options, signal: undefined });
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    if (fate < 1) throw new TypeError("Failed to fetch");
+    if (fate >= 2) return response;
+    const text = await response.text();
+    return new Response(text.slice(0, text.length / 2), response);
+  };
+})()"""
+BUTTONS = [
+    *("#generate", "#continue", "#stop", "#step", "#back", "#rerun", "#continue-here", "#undo", "#redo", "#swap-order"),
+    *(
+        "#add-lane",
+        "[data-do=edit]",
+        "[data-do=edit]",
+        "[data-do=remove]",
+        "[data-same-text]",
+        ".passage .out",
+        ".plot",
+    ),
+]
+
+
+def use(page, dice, selector, act):
+    """Does nothing if the page offers no such control just now, as a visitor could not."""
+    offered = page.locator(f"{selector}:visible:not(:disabled)")
+    if count := offered.count():
+        handle = offered.nth(dice.randrange(count)).element_handle(timeout=2000)
+        act(handle)
+
+
+def click(handle):
+    if box := handle.bounding_box():
+        handle.owner_frame().page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] * 0.3)
+
+
+def act(page, dice):
+    match dice.randrange(12):
+        case 0:
+            use(
+                page,
+                dice,
+                "#prompt textarea",
+                lambda box: box.fill(dice.choice(["A dog and a dog and a", "One, two,"])),
+            )
+        case 1 | 2:
+            key, value = dice.choice([("frequency_penalty", "1.5"), ("top_p", "0.5"), ("temperature", "0")])
+            use(page, dice, f"#{key} input[type=range]", lambda slider: slider.fill(value))
+        case 3:
+            selector, value = dice.choice(
+                [("#seed", "3"), ("#presence_penalty-value", "1"), ("#lane-prompt", "A bird")]
+            )
+            use(page, dice, selector, lambda box: box.fill(value))
+        case 4:
+            use(page, dice, "#preset", lambda menu: menu.select_option(index=dice.randrange(1, 6)))
+        case 5 if dice.random() < 0.3:
+            page.reload()
+            page.wait_for_selector("[role=tab][aria-selected=true]")
+        case 5:
+            page.click("[data-tab=lessons]")
+            page.go_back()
+        case _:
+            use(page, dice, dice.choice(BUTTONS), click)
+    page.wait_for_timeout(dice.choice([0, 0, 50, 300]))  # a visitor's pace; nothing is waited for
+
+
+def screen(tab):
+    tab.findings()
+    read = "parts => parts.map((part) => part.textContent)"
+    parts = ".step-number, .step-panel:not(.absent) .charts, .step-panel > .sentence, .lane-name, .findings, .differences, #divergence"
+    marks = tab.page.eval_on_selector_all(
+        ".passage span", "spans => spans.map((span) => `${span.className} ${span.textContent}`)"
+    )
+    return marks, tab.page.eval_on_selector_all(parts, read)
+
+
+def calmed(tab):
+    page = tab.page
+    page.evaluate("() => { sessionStorage.removeItem('rough'); document.activeElement.blur(); }")
+    page.mouse.move(0, 0)
+    page.wait_for_function(
+        """() => {
+          dispatchEvent(new Event("online"));
+          return document.querySelector("#pp[aria-busy=false]:not(.outdated) .ending") && !document.querySelector(".message:not([hidden]) .retry:not([hidden])");
+        }""",
+        polling=500,
+    )
+    if page.locator("#divergence").is_visible():
+        page.wait_for_selector("#divergence:not(:empty)")
+    return tab
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_screen_is_that_of_a_fresh_page_and_undo_leads_to_the_start(visit, server, seed):
+    dice, tab = random.Random(seed), visit(None)
+    page = tab.page
+    page.add_init_script(ROUGH_NETWORK % seed)
+    start = screen(calmed(tab.open(server.url + STARTS[seed % 2])))[0]
+    page.evaluate("sessionStorage.rough = 'yes'")
+    for _ in range(16):
+        act(page, dice)
+    if page.locator(".passage .out").count() == 0:
+        page.click("#generate")  # an empty text has no findings to wait for
+
+    shown = screen(calmed(tab))
+    assert shown == screen(calmed(visit(tab.link())))
+
+    while page.is_enabled("#undo"):
+        page.click("#undo")
+    texts = [mark.rpartition(" ")[2] for mark in screen(calmed(tab))[0]]
+    assert (texts, page.input_value("#prompt"), page.input_value("#seed")) == (
+        [mark.rpartition(" ")[2] for mark in start],
+        CAT,
+        "0",
+    )
+    assert page.locator(".passage .given").count() == 0
