@@ -28,7 +28,8 @@ class ChangedPick:
     pick_without: int
 
     def sentence(self, vocabulary: Vocabulary) -> Sentence:
-        causes = listed([stage.noun for stage in self.causes])
+        first, *others = self.causes
+        causes = listed([stage.short for stage in self.causes]) if others else first.noun
         return say(f"Without {causes}, the pick would be ", quoted(vocabulary, self.pick_without), ".")
 
 
@@ -145,12 +146,14 @@ def _changed_pick(trace: Trace) -> list[Claim]:
         on_winner[0].passing = None  # one crossing, told once
     # The winner's sums come first where the loser's end by quoting their result.
     sums = [*on_winner, *on_loser] if on_loser and on_loser[0].passing else [*on_loser, *on_winner]
-    claims: list[Claim] = [ChangedPick(causes, loser), *spared, *sums]
-    cut = _cut(trace, loser)
-    # At temperature 0, being overtaken is the whole story, unless a stage that can cut the best token had a hand.
-    if trace.settings.greedy and any(own.passing for own in sums) and all(own.stage.spares_the_best for own in cut):
-        return claims
-    return [*claims, *cut, _draw(trace)]
+    cut, overtaken = _cut(trace, loser), any(own.passing for own in sums)
+
+    # Where the loser's fall tells the story, a cut that merely follows from it would only make the sentence long.
+    if overtaken or cut:
+        spared = [own for own in spared if not own.stage.spares_the_best]
+    if overtaken and trace.settings.greedy and all(own.stage.spares_the_best for own in cut):
+        return [ChangedPick(causes, loser), *spared, *sums]
+    return [ChangedPick(causes, loser), *spared, *sums, *cut, _draw(trace)]
 
 
 def _causes(trace: Trace) -> tuple[list[Stage], Trace]:

@@ -64,7 +64,7 @@ def test_a_runtime_that_lacks_a_penalty_says_so_in_the_lanes_name():
         "Like KoboldCpp (it has no frequency)",
     ]
     assert [lane["name"] for lane in reply["lanes"]] == names
-    assert "KoboldCpp lacks Frequency penalty" in reply["note"]
+    assert "KoboldCpp has no setting for Frequency penalty" in reply["note"]
 
 
 @pytest.mark.parametrize("prompt", ["a", "is", "start", "assistant", "<|im_end|>", "two\nlines", "😊", "1"])

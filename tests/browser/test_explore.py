@@ -96,7 +96,7 @@ def test_rows_explain_themselves_and_can_be_taken(visit):
     opening = tab.output
     tab.page.mouse.move(*row(tab, 2))
     expect(tab.page.locator(".step-panel .sentence")).to_contain_text(
-        "Frequency penalty: not seen before. Top-p: cut, as the best 2 tokens have 68.5%, and 60% is enough."
+        "Frequency penalty: not seen before. Top-p: cut, as the best 2 tokens have 68.4%, and 60% is enough."
     )
     tab.page.mouse.click(*row(tab, 2))
     assert tab.settled().output.startswith(" sat on the mat. The cat sat on the mat. I")

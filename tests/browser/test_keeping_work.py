@@ -35,6 +35,7 @@ def test_undo_and_redo_cover_a_drag_a_stage_and_a_rerun_across_a_reload(visit):
 def test_ctrl_z_on_a_slider_takes_back_the_slider_not_the_prompt(visit):
     tab = visit()
     tab.page.click("#prompt textarea")
+    tab.page.keyboard.press("Control+End")
     tab.page.keyboard.type(" sat")
     tab.press("#generate").page.press("#frequency_penalty input[type=range]", "ArrowRight")
     tab.page.keyboard.press("Control+z")

@@ -169,7 +169,11 @@ def test_each_stage_gives_its_real_reason_for_each_token(seeds):
 
 
 def stages_named(text):
-    return [stage for stage in STAGES.values() if stage.noun.lower() in re.split(", | and ", text.lower())]
+    return [
+        stage
+        for stage in STAGES.values()
+        if {stage.noun.lower(), stage.short.lower()} & set(re.split(", | and ", text.lower()))
+    ]
 
 
 def switched_off(settings, stages):

@@ -7,6 +7,8 @@ import { arithmetic, stageTable } from "./rows.js";
 import { captions, stepFigure } from "./step_figure.js";
 
 const CHART_TERMS = { raw: "raw", penalized: "penalty", truncated: "truncation" };
+// After a longer sentence, there is no room for a hint.
+const SHORT_SENTENCE = 200;
 
 export class Charts {
   /** @type {Step | undefined} the record on screen */
@@ -153,9 +155,13 @@ export class Charts {
     });
     const hint = (/** @type {string} */ text) =>
       this.viewer.handlers.take ? [" ", make("span", { className: "muted" }, text)] : [];
+    const isShort = step.sentence.reduce((length, { text }) => length + text.length, 0) < SHORT_SENTENCE;
     if (veiled) this.words.replaceChildren("Make your prediction, then press Reveal.");
     else if (!row)
-      this.words.replaceChildren(...sentence(step.sentence), ...hint("Point at a row to see its arithmetic."));
+      this.words.replaceChildren(
+        ...sentence(step.sentence),
+        ...(isShort ? hint("Point at a row to see its arithmetic.") : []),
+      );
     else if (row.token === step.token) this.words.replaceChildren(...arithmetic(header, row));
     else this.words.replaceChildren(...arithmetic(header, row), ...hint("Click to take this token instead."));
   }

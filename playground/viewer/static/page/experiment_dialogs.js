@@ -50,7 +50,7 @@ function experimentDialog(page, kind) {
   const dialog = find(page.root, `#${kind}-dialog`);
   const [start, halt, csv] = [".start", ".halt", ".csv"].map((name) => find(dialog, name, HTMLButtonElement));
   const earlier = find(dialog, ".earlier select", HTMLSelectElement);
-  const resultChanged = watcher();
+  const [resultChanged, readingChanged] = [watcher(), watcher()];
   start.onclick = () => dispatch("startExperiment");
   halt.onclick = () => dispatch("stopExperiment");
   earlier.onchange = () => earlier.value && dispatch("viewExperiment", Number(earlier.value));
@@ -80,6 +80,7 @@ function experimentDialog(page, kind) {
     find(dialog, ".sweep-text").hidden = !text;
     setText(find(dialog, ".sweep-text b"), text?.caption ?? "");
     setText(find(dialog, ".sweep-text p"), text?.text ?? "");
+    if (readingChanged(reading) && text) find(dialog, ".sweep-text").scrollIntoView({ block: "nearest" });
 
     const others = state.experiments.flatMap((one) =>
       one.kind === kind && one.result && one !== experiment

@@ -83,7 +83,8 @@ export function runView(page) {
     const card = cardOf(state);
     const waiting = state.requests.lesson?.status === "failed" ? "This card could not be made." : "Running the model…";
     drawCard(lesson && { title: lesson.title, kinds: lesson.kinds, index: state.place.card, card, waiting });
-    changedNote.hidden = !(card && deskOf(state)?.work.edited);
+    // In mid-drag, a new line in the card would move the slider from under the pointer.
+    if (!isDragging(state)) changedNote.hidden = !(card && deskOf(state)?.work.edited);
     if (cardChanged(card, Boolean(picture))) requestAnimationFrame(revealSpotlight);
   };
 }
