@@ -25,6 +25,10 @@ ROUGH_NETWORK = """(() => {
     return new Response(text.slice(0, text.length / 2), response);
   };
 })()"""
+CAUGHT_UP = """() => {
+  dispatchEvent(new Event("online"));
+  return document.querySelector("#pp[aria-busy=false]:not(.outdated, .blank) .message .retry[hidden]");
+}"""
 BUTTONS = [
     *("#generate", "#continue", "#stop", "#step", "#back", "#rerun", "#continue-here", "#undo", "#redo", "#swap-order"),
     *(
@@ -93,16 +97,13 @@ def screen(tab):
 
 
 def calmed(tab):
+    """Mends the network, and waits until the page has caught up."""
     page = tab.page
     page.evaluate("() => { sessionStorage.removeItem('rough'); document.activeElement.blur(); }")
     page.mouse.move(0, 0)
-    page.wait_for_function(
-        """() => {
-          dispatchEvent(new Event("online"));
-          return document.querySelector("#pp[aria-busy=false]:not(.outdated) .ending") && !document.querySelector(".message:not([hidden]) .retry:not([hidden])");
-        }""",
-        polling=500,
-    )
+    page.wait_for_function(CAUGHT_UP, polling=300)
+    if not tab.settled().page.locator(".passage .out").count():
+        tab.press("#generate")  # it was stopped before its first token, and an empty text has no findings
     if page.locator("#divergence").is_visible():
         page.wait_for_selector("#divergence:not(:empty)")
     return tab
@@ -117,9 +118,9 @@ def test_the_screen_is_that_of_a_fresh_page_and_undo_leads_to_the_start(visit, s
     page.evaluate("sessionStorage.rough = 'yes'")
     for _ in range(16):
         act(page, dice)
-    if page.locator(".passage .out").count() == 0:
-        page.click("#generate")  # an empty text has no findings to wait for
 
+    if page.is_visible(".close-controls"):
+        page.click(".close-controls")  # beside the panel, the charts are narrower and have shorter labels
     shown = screen(calmed(tab))
     assert shown == screen(calmed(visit(tab.link())))
 
