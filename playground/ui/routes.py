@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, get_args
 
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
@@ -56,8 +58,10 @@ class Backend:
         self._lessons_started = threading.Lock()
 
     def routes(self) -> list[BaseRoute]:
+        # Step records are mostly the same names and phrases again, so the lightest compression is enough.
+        compressed = [Middleware(GZipMiddleware, compresslevel=1)]
         return [
-            Route("/playground/do/{action}", self._act, methods=["POST"]),
+            Route("/playground/do/{action}", self._act, methods=["POST"], middleware=compressed),
             Route("/playground/plotly", _plotly),
             Mount("/playground/static", StaticFiles(directory=markup.STATIC)),
         ]

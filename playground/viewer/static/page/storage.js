@@ -4,6 +4,7 @@
 import { pack, unpack } from "../state/packing.js";
 import { keptOf } from "../state/start.js";
 
+// Change this key with the shape of Kept, so that no page starts from a state that it cannot read.
 const STATE_KEY = "penalty-playground:state-v1";
 const PRESETS_KEY = "penalty-playground:presets-v1";
 const SAVE_PAUSE = 1000;
