@@ -31,10 +31,14 @@ async def across_runtimes(request: requests.AboutLane, call: Call) -> None:
         result = behave_like(source.settings, runtime)
         lanes.append(replace(source, name=result.name, settings=result.settings, tokens=source.tokens[: source.start]))
         if result.unsupported:
-            notes.append(
-                f"{RUNTIMES[runtime].label} has no setting for {listed([key_label(key) for key in result.unsupported])}."
-            )
-    call.emit(events.RuntimeLanes(lanes, " ".join([f"These lanes have the numbers of {source.name}.", *notes])))
+            missing = listed([key_label(key) for key in result.unsupported])
+            notes.append(f"{RUNTIMES[runtime].label} has no setting for {missing}.")
+    call.emit(
+        events.RuntimeLanes(
+            lanes,
+            " ".join([f"These lanes have the numbers of {source.name}, and each runtime's own defaults.", *notes]),
+        )
+    )
 
 
 def _report(imported: Imported) -> events.Imported:

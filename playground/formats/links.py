@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Mapping
 
 from playground import limits
-from playground.formats.presets.files import load_preset
+from playground.formats.presets.files import load_preset, preset_files
 from playground.formats.presets.values import scalar
 from playground.formats.text_files import parse_json
 from playground.refusal import Refusal
@@ -53,7 +53,7 @@ def from_fragment(fragment: str) -> Document:
 def from_query(query: Mapping[str, str], prompt: str) -> Document:
     """`prompt` stands in when the query has none."""
     names = query.get("compare", query.get("preset", "off")).split(",")
-    lanes = [load_preset(name.strip()).lane() for name in limits.items("compare", names, limits.LANES)]
+    lanes = [load_preset(_slug(name)).lane() for name in limits.items("compare", names, limits.LANES)]
     values = {key: query[key] for key in ("prompt", "model", "system") if key in query}
     numbers = {
         key: int(query[key]) if re.fullmatch("[0-9]{1,20}", query[key]) else query[key]
@@ -64,6 +64,12 @@ def from_query(query: Mapping[str, str], prompt: str) -> Document:
     return Document.from_dict(
         {"prompt": prompt, "lanes": lanes, "chat": {"0": False, "1": True}.get(chat, scalar(chat))} | values | numbers
     )
+
+
+def _slug(name: str) -> str:
+    """People type a preset's name as the menu shows it."""
+    name = name.strip()
+    return name if name in preset_files() else name.lower().replace(" ", "-")
 
 
 def address(page: str) -> str:

@@ -21,7 +21,8 @@ GLOSSARY = {
     "window": "The stretch of recent text that penalties look at. Anything older is forgotten.",
     "seed": "The number that fixes the dice. Runs with one seed differ only where their settings make them.",
     "given": "A token that stands in the text, but that the current settings would not have drawn at that step.",
-    "control": "The same prompt and dice with penalties off. It shows what the penalties changed.",
+    "control": "The same prompt and dice with penalties off. It shows what the penalties changed. A logit "
+    "bias is not a penalty, so it stays on.",
     "loop": "The same tokens, three or more times in a row and for longer than a table or code would need.",
     "DRY": "“Don't repeat yourself”: a penalty on the token that would extend a repeated sequence. It grows "
     "fast with the length.",

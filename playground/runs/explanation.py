@@ -22,7 +22,7 @@ class Given:
 
 @dataclass
 class ChangedPick:
-    """Switch these penalties off, and the pick is the control's. Switching off fewer of them is not enough."""
+    """Switch these stages off, and the pick is another. Switching off fewer of them is not enough."""
 
     causes: list[Stage]
     pick_without: int
@@ -35,7 +35,7 @@ class ChangedPick:
 
 @dataclass
 class Passing:
-    """The rival whose logit a token crossed, and that logit just after the token's last change."""
+    """The rival whose logit a token crossed, and that logit once the adjustments of both are done."""
 
     rival: int
     logit: float
@@ -119,7 +119,7 @@ def explain(trace: Trace, token: int) -> list[Claim]:
     if token != trace.token:
         claims += [Given(token, trace.token), *_cut(trace, token)]
     same_as_control = trace.token == trace.control_token
-    for claim in _usual_pick(trace) if same_as_control else _changed_pick(trace):
+    for claim in _usual_pick(trace) if same_as_control else _changed_pick(trace, *_causes(trace)):
         if claim not in claims:
             claims.append(claim)
     claims += [Skipped(effect.stage) for effect in trace.effects if effect.idle == "skipped"]
@@ -129,19 +129,24 @@ def explain(trace: Trace, token: int) -> list[Claim]:
 
 
 def _usual_pick(trace: Trace) -> list[Claim]:
-    favourite = int(trace.raw.logits.argmax())
+    """For a step at which penalties changed nothing. A bias may have, as the control has it too."""
     adjustments = [effect for effect in trace.effects if effect.stage.kind in ("penalty", "bias")]
-    arithmetic = _arithmetic(adjustments, trace.token) or _arithmetic(adjustments, favourite)
-    return [_draw(trace), *arithmetic, *_cut(trace, favourite)]
+    if biases := [effect.stage for effect in adjustments if effect.stage.kind == "bias" and effect.acted]:
+        without = trace.under(trace.settings.without(biases))
+        if without.token != trace.token:
+            return _changed_pick(trace, biases, without)
+    favourite = int(trace.raw.logits.argmax())
+    on_favourite, cut = _arithmetic(adjustments, favourite), _cut(trace, favourite)
+    if cut:
+        return [_draw(trace), *_arithmetic(adjustments, trace.token), *on_favourite, *cut]
+    return [_draw(trace), *(_arithmetic(adjustments, trace.token) or on_favourite)]
 
 
-def _changed_pick(trace: Trace) -> list[Claim]:
+def _changed_pick(trace: Trace, causes: list[Stage], without: Trace) -> list[Claim]:
     """On shared dice, a pick changes in only three ways: a logit moves, the loser is cut, or the winner is spared."""
-    winner, loser = trace.token, trace.control_token
-    causes, without = _causes(trace)
-    effects = [effect for effect in trace.effects if effect.stage in causes]
+    winner, loser = trace.token, without.token
     spared = _cut(without, winner, only_without_causes=True)
-    on_loser, on_winner = _arithmetic(effects, loser, rival=winner), _arithmetic(effects, winner, rival=loser)
+    on_loser, on_winner = _moved_by(causes, trace, loser, winner), _moved_by(causes, trace, winner, loser)
     if on_loser and on_loser[0].passing and on_winner:
         on_winner[0].passing = None  # one crossing, told once
     # The winner's sums come first where the loser's end by quoting their result.
@@ -178,20 +183,34 @@ def _causes(trace: Trace) -> tuple[list[Stage], Trace]:
     return causes, without
 
 
-def _arithmetic(effects: list[Effect], token: int, rival: int | None = None) -> list[Arithmetic]:
+def _moves(effect: Effect, token: int) -> bool:
+    return bool(-math.inf < effect.after.logits[token] != effect.before.logits[token])
+
+
+def _arithmetic(effects: list[Effect], token: int) -> list[Arithmetic]:
     """What these effects did to the token's logit, if anything."""
-    changes = [(effect, effect.change(token)) for effect in effects]
-    changes = [(effect, change) for effect, change in changes if -math.inf < change.after != change.before]
-    if not changes:
+    sums = [(own.stage, own.stage.explain(own.change(token), own)) for own in effects if _moves(own, token)]
+    return [Arithmetic(token, sums)] if sums else []
+
+
+def _moved_by(causes: list[Stage], trace: Trace, token: int, rival: int) -> list[Arithmetic]:
+    """The sums from the first cause that moved the token on, so that they end on the logit that the chart shows."""
+    adjustments = [effect for effect in trace.effects if effect.stage.kind in ("penalty", "bias")]
+    first = next((at for at, own in enumerate(adjustments) if own.stage in causes and _moves(own, token)), None)
+    if first is None:
         return []
-    claim = Arithmetic(token, [(effect.stage, effect.stage.explain(change, effect)) for effect, change in changes])
-    if rival is not None:
-        (first_effect, first), (last_effect, last) = changes[0], changes[-1]
-        was, now = first_effect.change(rival).before, last_effect.change(rival).after
-        if all(own.after < own.before for _, own in changes) and first.before >= was and last.after < now:
-            claim.passing = Passing(rival, now, upwards=False)
-        if all(own.after > own.before for _, own in changes) and first.before <= was and last.after > now > -math.inf:
-            claim.passing = Passing(rival, now, upwards=True)
+    effects = adjustments[first:]
+    (claim,) = _arithmetic(effects, token)
+
+    changes = [effect.change(token) for effect in effects if _moves(effect, token)]
+    result, net = changes[-1].after, sum(change.after - change.before for change in changes)
+    # The rival is read as late as the token still has its result: temperature may rescale both in between.
+    rival_now = [effect.change(rival).after for effect in effects if effect.change(token).after == result][-1]
+    lead_before = changes[0].before - effects[0].change(rival).before
+    if net < 0 <= lead_before and result < rival_now:
+        claim.passing = Passing(rival, rival_now, upwards=False)
+    if net > 0 >= lead_before and result > rival_now > -math.inf:
+        claim.passing = Passing(rival, rival_now, upwards=True)
     return [claim]
 
 

@@ -117,6 +117,14 @@ def test_a_lanes_typed_prompt_outlasts_a_reload_and_ctrl_enter_uses_it(visit):
     expect(tab.page.locator("#divergence")).to_contain_text("prompts differ")
 
 
+def test_a_half_typed_value_outlasts_a_reload_and_enter_uses_it(visit):
+    tab = visit()
+    tab.page.fill("#frequency_penalty-value", "1.25")
+    expect(tab.reload().page.locator("#frequency_penalty")).to_contain_text("Not in use yet")
+    tab.page.press("#frequency_penalty-value", "Enter")
+    expect(tab.page.locator(".chart-heads")).to_contain_text("frequency 1.25")
+
+
 def test_a_bias_is_read_as_typed_and_a_bad_one_stays_in_its_box(visit):
     tab = visit().add_stage("bias")
     tab.page.fill("#logit_bias-value", "cat")

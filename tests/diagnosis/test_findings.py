@@ -73,7 +73,9 @@ def check_ending(case):
         assert figures(text) == approx(expected, abs=0.101)
         return
     for (count, finish), tokens in zip(
-        re.findall(r"(\d+) tokens? \((.+?)\)", text), (case.tokens, case.control()), strict=True
+        re.findall(r"(\d+) tokens? \((.+?)\)", text),
+        [case.tokens, case.control()][: 1 + bool(case.settings.penalties)],
+        strict=True,
     ):
         assert int(count) == len(tokens) - case.start
         assert finish == (

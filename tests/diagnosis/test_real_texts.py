@@ -72,7 +72,7 @@ def test_the_parting_of_two_presets_promises_only_what_writing_again_gives(model
 
 
 def test_a_loop_has_its_period_its_start_and_its_collapse(model):
-    report = found(model, "The cat sat on the mat. The cat", greedy())
+    report = found(model, "The cat sat on the mat. The cat", greedy(presence_penalty=0.05))
     assert "every 7 tokens, from the prompt to the end" in report["The text loops"]
     assert "With penalties off the text loops too" in report["The text loops"]
     assert "Entropy collapses" in report

@@ -84,7 +84,7 @@ def test_a_bad_link_names_its_cause(fragment, cause):
 
 
 def test_readable_links_name_only_shipped_presets():
-    document = links.from_query({"compare": "greedy, dry", "prompt": "Hi", "seed": "3", "chat": "0"}, "unused")
+    document = links.from_query({"compare": "greedy, DRY", "prompt": "Hi", "seed": "3", "chat": "0"}, "unused")
     assert ([lane.name for lane in document.lanes], document.seed, document.chat) == (["Greedy", "DRY"], 3, False)
     with pytest.raises(Refusal, match="There is no preset"):
         links.from_query({"preset": "../presets/off"}, "Hi")

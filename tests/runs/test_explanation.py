@@ -105,17 +105,13 @@ def check_note(text, effect, token):
         held = np.sort(probs)[::-1][: int(m[1])]
         return says_share(m[2], held.sum()) and probs[token] >= held[-1]
     if m := match(
-        rf"its surprise, ([\d.]+) bits, is (within|not inside) ([\d.]+) to ([\d.]+), the range .* holds ({SHARE})"
+        rf"its surprise, ([\d.]+) bits, is (not )?(?:the|among the (\d+)) nearest to the entropy, ([\d.]+) bits, (?:which have|and that token has) ({SHARE})"
     ):
         bits = (alive.max() + math.log(np.exp(alive - alive.max()).sum()) - logits) / math.log(2)
-        figures = [float(m[at]) for at in (1, 3, 4)] == approx(
-            [bits[token], bits[kept].min(), bits[kept].max()], abs=0.006, rel=1e-5
-        )
-        return (
-            figures
-            and (m[2] == "within") == (bits[kept].min() <= bits[token] <= bits[kept].max())
-            and says_share(m[5], probs[kept].sum())
-        )
+        entropy = sum(share * own for share, own in zip(probs, bits, strict=True) if share)
+        nearest = np.argsort(np.abs(bits - entropy))[: int(m[3] or 1)]
+        figures = [float(m[1]), float(m[4])] == approx([bits[token], entropy], abs=0.006, rel=1e-5)
+        return figures and (token in nearest) == (not m[2]) == kept[token] and says_share(m[5], probs[nearest].sum())
     if m := match(r"the coin fell ([\d.]+), not under ([\d.]+)"):
         return float(m[1]) == approx(dice.coin(), abs=6e-4) and dice.coin() >= float(m[2]) and kept[token]
     if m := match(rf"the coin fell ([\d.]+), under ([\d.]+), and ({SHARE}) reaches the threshold of ([\d.]+)%"):
@@ -194,7 +190,7 @@ def check_sentences(trace, token, run):
             assert without.token == named[0] != trace.token
             for spare in causes:
                 assert run(switched_off(settings, [stage for stage in causes if stage is not spare])).token != named[0]
-            yield f"{min(len(causes), 2)} causes"
+            yield "bias" if causes[0].kind == "bias" else f"{min(len(causes), 2)} causes"
         elif m := re.match("(In that case )?(.+?) (?:would cut|cuts) “.+?”, as (.+)\\.", text):
             (effect,) = (own for own in (without if m[1] else trace).effects if own.stage in stages_named(m[2]))
             assert effect.before.logits[named[0]] > effect.after.logits[named[0]] == -np.inf
@@ -209,10 +205,17 @@ def check_sentences(trace, token, run):
                 assert check_sum(step, *(float(state.logits[named[0]]) for state in (effect.before, effect.after)))
             if m[3]:
                 sign = -1 if m[3] == "falls below" else 1
-                (was, rival_was), (now, rival) = effects[0].before.logits[named], effects[-1].after.logits[named]
+                was, rival_was = effects[0].before.logits[named]
+                now = effects[-1].after.logits[named[0]]
+                adjusted = [own.after.logits[named] for own in trace.effects if own.stage.kind in ("penalty", "bias")]
+                rival = [theirs for ours, theirs in adjusted if ours == now][-1]
                 assert number(m[4]) == approx(rival, abs=0.0051, rel=0.05)
                 assert sign * (now - rival) > 0 >= sign * (was - rival_was)
-                assert all(sign * (own.after.logits[named[0]] - own.before.logits[named[0]]) > 0 for own in effects)
+                assert (
+                    sign
+                    * sum(float(own.after.logits[named[0]]) - float(own.before.logits[named[0]]) for own in effects)
+                    > 0
+                )
             yield m[3] or "sum"
         elif m := re.fullmatch(rf"The dice land on “.+”, which has ({SHARE}) among (\d+) tokens\.", text):
             assert named == [trace.token] and says_share(m[1], trace.probs[trace.token])
@@ -245,7 +248,7 @@ def test_every_sentence_about_a_step_is_true(seeds):
         )
         assert changed == any("causes" in kind for kind in own), seed
         assert not changed or {"sum", "falls below", "rises above", "cut", "spared"} & set(own), seed
-    assert len(kinds) == 12, kinds
+    assert len(kinds) == 13, kinds
 
 
 def said(logits, output, token=None, seed=0, **settings):
@@ -263,6 +266,19 @@ def test_a_logit_that_rose_is_said_to_rise():
 
 def test_a_bias_that_the_control_shares_gets_no_blame():
     assert "ias" not in said([3, 2, 0], [0], temperature=0, frequency_penalty=1, logit_bias={"a": -0.5})
+
+
+def test_a_bias_that_changes_the_pick_is_named():
+    assert said([3, 2, 0], [], temperature=0, logit_bias={"a": -100}) == (
+        "Without the logit bias, the pick would be “a”. Bias on “a”: 3.00 + (−100) = −97.00, which falls below “b” at 2.00."
+    )
+
+
+def test_the_sums_end_on_the_logit_in_the_chart():
+    text = said([3, 2.5, 0], [0], temperature=0, frequency_penalty=1, presence_penalty=-0.2)
+    assert text.startswith("Without the frequency penalty") and text.endswith(
+        "2.00 − (−0.2) = 2.20, which falls below “b” at 2.50."
+    )
 
 
 def test_xtc_is_named_when_it_takes_the_rival():

@@ -84,6 +84,7 @@ function values(tab, { roll, pick }) {
     turnCard: () => roll(5),
     setDialog: () => ({ reading: { trial: 0, text: 0 } }),
     setForm: () => pick([{ presetName: "Mine" }, { sweepSeeds: `${roll(3) + 1}` }]),
+    typeImport: () => "top_k: 3",
     deletePreset: () => "Mine",
     showProblem: () => "A problem",
     setLook: () => ({ scale: "logit" }),

@@ -200,6 +200,13 @@ test("a failed import does not stand beside the report of an earlier one", () =>
   assert.deepEqual([tab.state.dialog.imported, tab.state.dialog.problem], [undefined, "The preset is empty."]);
 });
 
+test("a pasted preset waits in its box until it has been applied", () => {
+  const tab = explore().do("openDialog", { name: "preset" }).do("typeImport", "top_k: 3").do("closeDialog");
+  assert.equal(tab.state.importText, "top_k: 3");
+  tab.do("openDialog", { name: "preset" }).do("sendErrand", { kind: "import", text: "top_k: 3", runtime: null });
+  assert.equal(tab.settle().do("closeDialog").state.importText, "");
+});
+
 test("one press of Swap order changes which comes first, wherever unused stages stand", () => {
   const tab = explore().do("moveStage", { name: "top_p", target: "repetition" });
   const cutsFirst = () => only(tab).settings.order.indexOf("top_p") < only(tab).settings.order.indexOf("frequency");

@@ -40,6 +40,14 @@ class BesideControl:
 
 
 @dataclass
+class Unpenalized:
+    own: Length
+
+    def sentence(self, vocabulary: Vocabulary) -> Sentence:
+        return say(bold(self.own), ". No penalty is on.")
+
+
+@dataclass
 class Scored:
     """For a text that the settings did not write."""
 
@@ -85,6 +93,8 @@ def ending(measured: Measurements) -> Claim:
     lane = measured.lane
     if measured.control is not None:
         own, control = _length(measured, lane.tokens), _length(measured, measured.control)
+        if not lane.settings.penalties:
+            return Unpenalized(own)
         return BesideControl(own, control, bool(control_loops(measured)))
     given = [sample for sample, token in zip(measured.samples, lane.tokens, strict=True) if sample.draw != token]
     others = [sample.chance for sample in given if sample.chance is not None]

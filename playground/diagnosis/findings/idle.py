@@ -52,6 +52,7 @@ class PenaltiesChangedNoPick:
     steps: int
     moved_the_odds: bool
     control_is_the_same: bool  # it is not where the text holds a given token
+    biased: bool
 
     kind = "idle"
     step = None
@@ -59,9 +60,11 @@ class PenaltiesChangedNoPick:
 
     def sentence(self, vocabulary: Vocabulary) -> Sentence:
         why = "They moved the odds, but never enough" if self.moved_the_odds else "They moved no odds"
-        if self.control_is_the_same:
-            return say(f"{why}: the control draws the same {counted(self.steps, 'token')}.")
-        return say(f"{why}: at each step of this text, the same dice draw the same token with penalties off.")
+        same = f"the control draws the same {counted(self.steps, 'token')}"
+        if not self.control_is_the_same:
+            same = "at each step of this text, the same dice draw the same token with penalties off"
+        bias = " The logit bias is not a penalty: it stays on in that test." if self.biased else ""
+        return say(f"{why}: {same}.{bias}")
 
 
 @dataclass
@@ -86,8 +89,9 @@ def find_idle_settings(measured: Measurements) -> Iterator[Finding]:
     penalties_acted = any(measured.activity[stage].acted for stage in settings.penalties)
     same_picks = all(sample.draw == sample.control for sample in measured.samples)
     if penalties_acted and same_picks and measured.control is not None:
+        biased = any(stage.kind == "bias" for stage in settings.active)
         same_text = measured.control == lane.tokens
-        yield PenaltiesChangedNoPick(len(lane.tokens) - lane.start, bool(measured.change.any()), same_text)
+        yield PenaltiesChangedNoPick(len(lane.tokens) - lane.start, bool(measured.change.any()), same_text, biased)
 
     if settings[WINDOW] != WINDOW.default and not settings.reads(WINDOW.key):
         yield WindowDidNothing()

@@ -39,7 +39,7 @@ class LoopSpan:
 class Loops:
     span: LoopSpan
     to_the_end: bool
-    control_loops: bool | None  # None where there is no control
+    control_loops: bool | None  # None where there is no control, or no penalty for it to lack
 
     kind = "loop"
     title = "The text loops"
@@ -150,7 +150,7 @@ def find_repeats(measured: Measurements) -> Iterator[Finding]:
 
 
 def control_loops(measured: Measurements) -> bool | None:
-    if measured.control is None:
+    if measured.control is None or not measured.lane.settings.penalties:
         return None
     loops: list[Loop | None] = [None] * measured.lane.start
     ids = [*measured.prompt_ids, *measured.control]

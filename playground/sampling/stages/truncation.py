@@ -71,11 +71,12 @@ class Typical(Filter):
         return _fewest_that_hold(situation.settings[self.switch] + ROUNDING, state, ranked_by=nearness)
 
     def explain(self, change: Change, effect: Effect) -> Note:
-        before, after = effect.before, effect.after
-        most, least = (before.surprise_in_bits(logit) for logit in (after.floor, float(after.peak)))
-        surprise = f"its surprise, {before.surprise_in_bits(change.before):.2f} bits,"
-        kept = f"{least:.2f} to {most:.2f}, the range nearest the entropy that holds {percent(effect.kept_share)}"
-        return _verdict(change, f"{surprise} is within {kept}", f"{surprise} is not inside {kept}")
+        surprise = f"its surprise, {effect.before.surprise_in_bits(change.before):.2f} bits,"
+        kept, entropy = len(effect.after), f"the entropy, {effect.before.nats / math.log(2):.2f} bits,"
+        group = f"among the {kept:,} nearest to {entropy} which have {percent(effect.kept_share)}"
+        if kept == 1:
+            group = f"the nearest to {entropy} and that token has {percent(effect.kept_share)}"
+        return _verdict(change, f"{surprise} is {group}", f"{surprise} is not {group}")
 
 
 class TopP(Filter):

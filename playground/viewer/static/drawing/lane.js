@@ -36,7 +36,7 @@ export class LaneView {
     const title = prompt === null ? name : `${name} (own prompt)`;
     const lacks = unsupported.join(", ");
     this.card.dataset.id = `${id}`;
-    Object.assign(find(this.card, ".lane-name"), { textContent: title, title });
+    find(this.card, ".lane-name").textContent = title;
     find(this.panel, ".lane-name").textContent = lacks ? `${title} (without ${lacks})` : title;
     find(this.card, ".lane-stages").textContent = shown.lanes[this.index].header.summary;
     const lacking = find(this.card, ".lacking");
@@ -64,7 +64,11 @@ export class LaneView {
       make("summary", {}, "Tokens that lost and gained most"),
       this.movedTokens("Lost", lost),
       this.movedTokens("Gained", gained),
-      make("p", { className: "muted" }, "The change in how many times each is expected over this text."),
+      make(
+        "p",
+        { className: "muted" },
+        "How penalties change the number of times that each is expected. A logit bias is not counted.",
+      ),
     );
     const end = make("p", { className: "ending" }, ...sentence(ending));
     if (!this.beside) return [end, list, moved];

@@ -52,7 +52,7 @@ export class Passage {
       let name = "out";
       if (index < 0) name = position < typed.start || position >= typed.end ? "prompt template" : "prompt";
       if (index === -1) name += " last";
-      if (pieces[position].startsWith("\n")) name += " break";
+      if (/^[ \t\r]*\n/.test(pieces[position])) name += " break";
 
       if (position === here) name += " selected";
       else if (position > here) name += " later";

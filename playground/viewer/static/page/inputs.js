@@ -37,6 +37,10 @@ export function draftBox({ dispatch }, input, key, ofALane) {
   let box = { lane: null, key };
   input.oninput = () => dispatch("typeValue", { ...box, text: input.value });
   input.onchange = input.onblur = () => dispatch("enterValue", box);
+  // A draft that a reload or Undo put there sets off no change event.
+  input.onkeydown = ({ key: pressed }) => {
+    if (pressed === "Enter" && input instanceof HTMLInputElement) dispatch("enterValue", box);
+  };
 
   return (state, work) => {
     box = { lane: ofALane ? work.chosen : null, key };
@@ -44,7 +48,8 @@ export function draftBox({ dispatch }, input, key, ofALane) {
     setValue(input, draft?.text ?? textInUse(state, work, box));
     input.ariaInvalid = draft?.problem ? "true" : null;
     input.classList.toggle("pending", Boolean(draft));
-    return draft?.problem ? `Not in use. ${draft.problem}` : "";
+    if (draft?.problem) return `Not in use. ${draft.problem}`;
+    return draft && state.gesture !== `typing ${draftName(box)}` ? "Not in use yet: press Enter in the box." : "";
   };
 }
 

@@ -10,7 +10,7 @@ const WORST_FIRST = ["not supported", "applied", "neutral"];
 /** @param {Page} page @param {Imported} imported */
 function importReport(page, { format, runtime, alternatives, warnings, keys }) {
   const { runtimes } = page.state.constants;
-  const text = page.state.dialog?.importText ?? "";
+  const text = page.state.importText;
   const others = alternatives.map((other) => {
     const onclick = () => page.dispatch("sendErrand", { kind: "import", text, runtime: other });
     return make("button", { className: "small", onclick }, runtimes[other]);
@@ -40,7 +40,7 @@ export function presetDialog(page) {
   const changed = { dialog: watcher(), report: watcher(), saved: watcher() };
 
   const importText = (/** @type {string} */ text) => dispatch("sendErrand", { kind: "import", text, runtime: null });
-  box.oninput = () => dispatch("setDialog", { importText: box.value, problem: "" });
+  box.oninput = () => dispatch("typeImport", box.value);
   find(root, "#import").onclick = () => importText(box.value);
   onFile(page, find(root, "#import-file", HTMLInputElement), importText);
   behaveLike.onchange = () => behaveLike.value && dispatch("sendErrand", { kind: "behave", runtime: behaveLike.value });
@@ -88,8 +88,8 @@ export function presetDialog(page) {
   return (state) => {
     const { dialog, forms } = state;
     if (changed.saved(state.savedPresets, state.removedPresets)) drawSaved(state);
-    if (!changed.dialog(dialog, forms.presetName)) return;
-    setValue(box, dialog?.importText?.replace(/\r\n?/g, "\n") ?? "");
+    if (!changed.dialog(dialog, forms.presetName, state.importText)) return;
+    setValue(box, state.importText.replace(/\r\n?/g, "\n"));
     setValue(behaveLike, dialog?.behaveLike ?? "");
     setValue(name, forms.presetName);
     find(root, ".replacing").hidden = !dialog?.replacing;

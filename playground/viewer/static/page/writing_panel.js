@@ -130,7 +130,7 @@ export function writingPanel(page) {
     }
     const work = deskOf(state)?.work;
     if (!work) return;
-    if (changed.typed(work.doc, work.asking, work.drafts)) drawTyped(state, work);
+    if (changed.typed(work.doc, work.asking, work.drafts, state.gesture)) drawTyped(state, work);
     drawButtons(state, work);
   };
 }

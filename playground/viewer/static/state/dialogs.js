@@ -24,7 +24,17 @@ export function stopExperiment(state) {
 }
 
 /** @param {State} state @returns {State} */
-export const closeDialog = (state) => (state.dialog ? { ...stopExperiment(state), dialog: null } : state);
+export function closeDialog(state) {
+  if (!state.dialog) return state;
+  const applied = state.dialog.imported && !state.dialog.behaveLike;
+  return { ...stopExperiment(state), dialog: null, importText: applied ? "" : state.importText };
+}
+
+/** The report of an earlier import is not about this text. @param {State} state @param {string} importText @returns {State} */
+export const typeImport = (state, importText) => ({
+  ...setDialog(state, { problem: "", imported: undefined }),
+  importText,
+});
 
 /** @param {State} state @param {{ name: DialogName, page?: string }} asked @returns {State} */
 export const openDialog = (state, { name, page }) => ({
@@ -38,7 +48,7 @@ export const openDialog = (state, { name, page }) => ({
 export function sendErrand(state, errand) {
   if (errand.kind === "replay" && promptIsBlank(workOf(state))) return withProblem(state, EMPTY_PROMPT);
   const asked = setDialog(state, { errand, problem: "", imported: undefined });
-  if (errand.kind === "import") return setDialog(asked, { importText: errand.text, behaveLike: "" });
+  if (errand.kind === "import") return { ...setDialog(asked, { behaveLike: "" }), importText: errand.text };
   if (errand.kind !== "behave") return asked;
   return setDialog(asked, {
     behaveLike: errand.runtime,

@@ -13,7 +13,6 @@ export function chooseLane(state, id) {
     name: state.dialog.name,
     problem: "",
     errand: null,
-    importText: state.dialog.importText,
     snippet: state.dialog.snippet,
   };
   return { ...adjust(state, { chosen: id, added: [] }), dialog, gesture: null };

@@ -45,6 +45,7 @@ export function startState(constants, kept, savedPresets) {
     playingUntil: null,
     switchingTo: null,
     dialog: null,
+    importText: "",
     message: null,
     download: null,
     requests: {},

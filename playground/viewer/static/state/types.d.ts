@@ -86,7 +86,6 @@ export interface Dialog {
   link?: Schema.Link;
   snippets?: Schema.Snippets;
   snippet?: number;
-  importText?: string; // never stored, as it may hold a password
   imported?: Schema.Imported;
   numbers?: Schema.Settings; // what "Behave like" starts from, so that one runtime's losses do not reach the next
   behaveLike?: string;
@@ -167,6 +166,7 @@ export interface State extends Kept {
   playingUntil: number | null;
   switchingTo: string | null; // a model that is being loaded
   dialog: Dialog | null;
+  importText: string; // never stored, and forgotten once it has been applied, as it may hold a password
   message: { text: string; problem: boolean } | null;
   download: Schema.File | null;
   requests: Partial<Record<ChannelName, Request>>;

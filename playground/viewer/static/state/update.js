@@ -84,6 +84,7 @@ const ANYWHERE = {
   closeDialog: dialogs.closeDialog,
   setDialog: dialogs.setDialog,
   setForm: dialogs.setForm,
+  typeImport: dialogs.typeImport,
   stopExperiment: dialogs.stopExperiment,
 
   deletePreset: presets.deletePreset,

@@ -60,9 +60,9 @@ export const errand = {
     }
 
     if (event.type !== "runtime lanes" || asked?.kind !== "runtimes") return state;
-    const lanes = event.lanes.map((lane, at) => ({ ...lane, id: state.nextId + at }));
+    const lanes = event.lanes.map((lane, at) => ({ ...lane, prompt: null, id: state.nextId + at }));
     const replaced = {
-      ...withDoc(work, { lanes }),
+      ...withDoc(work, { lanes, prompt: asked.lane.prompt ?? work.doc.prompt }),
       goals: {},
       drafts: {},
       chosen: lanes[0].id,
