@@ -11,6 +11,7 @@ import numpy as np
 from playground.engine.attention import Span
 from playground.engine.network import Network
 from playground.engine.prefix_tree import ROOT, PrefixTree
+from playground.engine.recent_logits import RecentLogits
 from playground.engine.strand import Logits, Strand
 
 # These bound a round, and so how long a newcomer waits.
@@ -27,6 +28,7 @@ class Batcher:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.tree = PrefixTree(network.slots)
+        self.recent = RecentLogits(network)
         self.waiting: list[Strand] = []
         self.active: list[Strand] = []
         self.passes = 0
@@ -76,7 +78,8 @@ class Batcher:
         for strand in reversed(readers):  # newest first: someone is waiting to see it
             ready = takewhile(lambda at, slots=strand.slots: self.tree.computed[slots[at - 1]], strand.positions)  # type: ignore[misc]
             wanted += [(strand, position) for position in islice(ready, share)]
-        logits = self._logits([strand.slots[position - 1] for strand, position in wanted])
+        still_to_read = sum(len(strand.positions) for strand in readers)
+        logits = self.recent.read([strand.slots[position - 1] for strand, position in wanted], still_to_read)
         for strand, position in wanted:
             if not strand.done.done():
                 with _contained(strand):
@@ -146,6 +149,7 @@ class Batcher:
         if count:
             spans.append(Span(np.array(slots, np.intp), tokens[-count:]))
             self.tree.computed[slots[-count:]] = True
+            self.recent.forget(slots[-count:])
 
     def _logits(self, slots: list[int]) -> dict[int, Logits]:
         distinct = list(dict.fromkeys(slots))

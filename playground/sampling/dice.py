@@ -36,7 +36,8 @@ def _coin(dice: Dice) -> float:
     return (int(np.random.PCG64([*dice, _COIN]).random_raw()) >> 11) / 2**53
 
 
-@lru_cache(maxsize=8)
+# Moving a slider reads the same steps again, and a class shares its seed. This holds about 50 MB.
+@lru_cache(maxsize=256)
 def _bits(dice: Dice, size: int) -> NDArray[np.uint32]:
     return np.random.PCG64([*dice, _NOISE]).random_raw((size + 1) // 2).view(np.uint32)[:size]
 

@@ -41,8 +41,14 @@ class History:
         return History(self.ids, self.prompt_length, self.vocabulary)
 
     def last_position(self, token: int) -> int | None:
-        (positions,) = (self.ids == token).nonzero()
-        return int(positions[-1]) if len(positions) else None
+        # Searching text is many times faster than searching an array.
+        position = self._as_text.rfind(chr(token))
+        return None if position < 0 else position
+
+    @cached_property
+    def _as_text(self) -> str:
+        """One character for each token."""
+        return self.ids.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
     @cached_property
     def loop(self) -> Loop | None:

@@ -1,5 +1,7 @@
 """How numbers are written, in charts and sentences alike."""
 
+from functools import lru_cache
+
 
 def percent(share: float) -> str:
     """Never rounds to 0% or 100%, which would call a token impossible or certain."""
@@ -10,7 +12,9 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
+@lru_cache(maxsize=256)  # a row writes each of its logits several times
 def logit_text(logit: float) -> str:
+    logit += 0.0  # makes −0.0 plain 0, which the cache cannot tell it from
     text = f"{logit:.2f}" if -1e5 < logit < 1e5 else f"{logit:.1e}"
     return text.replace("-", "−")
 

@@ -80,6 +80,21 @@ def test_a_prefix_is_computed_once_and_reading_it_again_takes_no_pass():
     assert (read, batcher.passes) == ([200, 5, 319], passes)
 
 
+def test_recent_logits_are_reused_but_never_for_a_slots_next_text(monkeypatch):
+    random, network, asked = np.random.default_rng(0), Checking(60), []
+    batcher, real = Batcher(network), network.logits
+    monkeypatch.setattr(network, "logits", lambda slots: asked.append(slots) or real(slots))
+    for _ in range(40):
+        text = random.integers(0, 16, 25).tolist()
+        for again in (False, True):
+            asked.clear()
+            read = {}
+            writer(batcher, text, 0, positions=range(1, 25), read=read.__setitem__)
+            finish(batcher)
+            assert [read[at].argmax() for at in range(1, 25)] == [next_token(text[:at]) for at in range(1, 25)]
+            assert bool(asked) != again
+
+
 def test_an_earlier_run_is_checked_many_tokens_to_a_pass():
     batcher, expected = Batcher(Checking(1000)), one_at_a_time([1, 2, 3], 200)
     strand = writer(batcher, [1, 2, 3], 200, earlier=expected)

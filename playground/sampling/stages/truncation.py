@@ -1,6 +1,7 @@
 """The filters that cut unlikely tokens. Each looks only at the tokens that earlier stages left."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -93,12 +94,17 @@ class TopP(Filter):
         return _fewest_that_hold(situation.settings[self.switch] - ROUNDING, state, ranked_by=state.values)
 
     def explain(self, change: Change, effect: Effect) -> Note:
-        kept, share = len(effect.after), percent(effect.kept_share)
-        needed = f"{100 * effect.situation.settings[self.switch]:g}% is enough"
-        if kept == 1:
-            return _verdict(change, "it is the best token", f"the best token alone has {share}, and {needed}")
-        best = f"the best {counted(kept, 'token')}"
-        return _verdict(change, f"it is in {best}, which have {share}", f"{best} have {share}, and {needed}")
+        is_cut, p = change.after == -math.inf, effect.situation.settings[self.switch]
+        return _top_p_note(is_cut, len(effect.after), effect.kept_share, p)
+
+
+@lru_cache(maxsize=2)  # a step's rows have only these two notes between them
+def _top_p_note(is_cut: bool, kept: int, share: float, p: float) -> Note:
+    best = f"the best {kept:,} tokens"
+    if is_cut:
+        held = "the best token alone has" if kept == 1 else f"{best} have"
+        return Note(f"{held} {percent(share)}, and {100 * p:g}% is enough", verdict="cut")
+    return Note("it is the best token" if kept == 1 else f"it is in {best}, which have {percent(share)}", verdict="kept")
 
 
 class MinP(Filter):
