@@ -17,13 +17,11 @@ from playground.runs.generation import generate
 from playground.runs.local_models import LocalShelf
 from playground.runs.plans import Task
 from playground.ui.jobs import BusyError
-from playground.ui.routes import Backend, preloading
+from playground.ui.routes import Backend
+from playground.ui.scripts import packed_scripts, preloading, scripts_address
 from playground.viewer import markup
 
-_MOUNT = """
-const script = new URL("playground/static/page/main.js", location.href);
-import(script).then((page) => page.mount(element.querySelector("#pp")));
-"""
+_MOUNT = 'import(new URL("%s/page/main.js", location.href)).then((page) => page.mount(element.querySelector("#pp")));'
 # Gets Gradio's own frame out of the way.
 _FRAME_STYLES = """
 .gradio-container :is(.main, .wrap, .contain, .column, .html-container), #workspace {
@@ -62,7 +60,9 @@ def build(backend: Backend) -> gr.Blocks:
 
     page = markup.live_page(backend.shelf.names)
     with gr.Blocks(title="Penalty Playground", analytics_enabled=False, fill_width=True) as app:
-        gr.HTML(page, js_on_load=_MOUNT, apply_default_css=False, padding=False, elem_id="workspace")
+        gr.HTML(
+            page, js_on_load=_MOUNT % scripts_address(), apply_default_css=False, padding=False, elem_id="workspace"
+        )
         api(run, api_name="run", concurrency_limit=None)
     return app.queue(max_size=limits.REQUESTS)  # type: ignore[no-any-return]
 
@@ -71,12 +71,10 @@ def serve(shelf: LocalShelf, **launch_options: Any) -> None:
     """Loads the first model, then serves until interrupted."""
     backend = Backend(shelf)
     backend.warm_up()
-    scripts = [path.relative_to(markup.STATIC).as_posix() for path in markup.STATIC.rglob("*.js")]
     head = '<script src="playground/plotly" async id="plotly-script" onerror="this.dataset.failed = true"></script>'
     head += f"<style>{_FRAME_STYLES}{markup.styles(live=True)}</style>"
-    head += "".join(
-        f'<link rel="modulepreload" href="playground/static/{name}">' for name in scripts if "recorded" not in name
-    )
+    live_scripts = (name for name in packed_scripts() if "recorded" not in name)
+    head += "".join(f'<link rel="modulepreload" href="{scripts_address()}/{name}">' for name in live_scripts)
     build(backend).launch(
         head=head,
         app_kwargs={"routes": backend.routes(), "middleware": [Middleware(preloading)]},

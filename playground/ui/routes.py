@@ -1,22 +1,19 @@
 """The page's private routes: its scripts, and one streamed POST for each action."""
 
-import gzip
 import hashlib
 import json
 import os
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
 from typing import Any, get_args
 
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.routing import BaseRoute, Route
+from starlette.types import Receive, Scope, Send
 
 from playground import limits, paths
 from playground.actions import dispatch
@@ -29,8 +26,8 @@ from playground.lessons.files import course
 from playground.publish.recorded import ALL_ACTIONS
 from playground.refusal import Refusal
 from playground.runs.local_models import LocalShelf
+from playground.ui import scripts
 from playground.ui.jobs import BusyError, Job, Jobs
-from playground.viewer import markup
 
 # A file of FILE_BYTES may grow sixfold as JSON.
 _REQUEST_BYTES = 6 * limits.FILE_BYTES + 1000
@@ -62,8 +59,8 @@ class Backend:
         compressed = [Middleware(GZipMiddleware, compresslevel=1)]
         return [
             Route("/playground/do/{action}", self._act, methods=["POST"], middleware=compressed),
-            Route("/playground/plotly", _plotly),
-            Mount("/playground/static", StaticFiles(directory=markup.STATIC)),
+            Route("/playground/plotly", scripts.plotly),
+            Route(f"/{scripts.scripts_address()}/{{name:path}}", scripts.script),
         ]
 
     def join(self, action: str, request: dict[str, Any]) -> tuple[Job, Callable[[], None]]:
@@ -99,7 +96,7 @@ class Backend:
 
     def warm_up(self) -> None:
         """Loads the first model and, meanwhile, makes what the first visitor would otherwise wait for."""
-        packing = threading.Thread(target=_packed_plotly, name="plotly", daemon=True)
+        packing = threading.Thread(target=scripts.packed_plotly, name="plotly", daemon=True)
         packing.start()
         self.shelf.get()
         for shape in (*REQUESTS.values(), *get_args(Event)):
@@ -141,29 +138,3 @@ def _file_versions() -> list[tuple[str, int | None]]:
 def _refusal(status: int, message: str) -> Response:
     event = Failed("busy" if status == 503 else "refused", message)
     return Response(to_json(event) + b"\n", status, media_type="application/x-ndjson")
-
-
-def preloading(app: ASGIApp) -> ASGIApp:
-    """Starts the browser on Plotly, its slowest script, before Gradio has started and asked for it."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_link(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], (b"link", b"<playground/plotly>; rel=preload; as=script")]
-            await send(message)
-
-        await app(scope, receive, with_link if scope.get("path") == "/" else send)
-
-    return serve
-
-
-@cache
-def _packed_plotly() -> bytes:
-    # The first line tells Chromium to compile it all on another thread, while it downloads.
-    return gzip.compress(b"//# allFunctionsCalledOnLoad\n" + markup.plotly_script().read_bytes(), 6)
-
-
-def _plotly(request: Request) -> Response:
-    """Compressed once: Gradio would do it again for every visitor, and hold up everyone's stream meanwhile."""
-    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
-    return Response(_packed_plotly(), media_type="text/javascript; charset=utf-8", headers=headers)

@@ -1,6 +1,7 @@
 """An installed copy does the main job from another folder, with the network off."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -43,5 +44,6 @@ def test_an_installed_copy_runs_and_serves(model, tmp_path, source):
     assert len(run["tokens"]) == 4
     assert "presets/off.json" in output(program, "deploy", "me/class", "--dry-run")
     with server:
-        assert server.get("/playground/static/drawing/charts.js").status == 200
+        scripts = re.search(r"playground/static/\w+", server.get("/").read().decode())[0]
+        assert server.get(f"/{scripts}/drawing/charts.js").status == 200
         assert len(server.ask("menus")["lessons"]) == 12

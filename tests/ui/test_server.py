@@ -5,6 +5,7 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 
 from playground import generate, limits
+from playground.ui.scripts import scripts_address
 from tests.support import greedy
 
 
@@ -22,8 +23,8 @@ def test_the_one_public_endpoint(server, model):
 @pytest.mark.parametrize(
     "path",
     [
-        "/playground/static/../markup.py",
-        "/playground/static/%2e%2e/markup.py",
+        f"/{scripts_address()}/../markup.py",
+        f"/{scripts_address()}/%2e%2e/markup.py",
         "/gradio_api/file=server.log",
         "/gradio_api/file={folder}/presets/off.json",
     ],

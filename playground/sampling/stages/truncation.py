@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.sampling.declaration import Setting
 from playground.sampling.distribution import ROUNDING, Distribution, Floats, Ids, largest
-from playground.sampling.number_text import counted, logit_text, percent
+from playground.sampling.number_text import logit_text, percent
 from playground.sampling.stage import Change, Effect, Filter, Note, Situation
 
 
@@ -104,7 +104,9 @@ def _top_p_note(is_cut: bool, kept: int, share: float, p: float) -> Note:
     if is_cut:
         held = "the best token alone has" if kept == 1 else f"{best} have"
         return Note(f"{held} {percent(share)}, and {100 * p:g}% is enough", verdict="cut")
-    return Note("it is the best token" if kept == 1 else f"it is in {best}, which have {percent(share)}", verdict="kept")
+    return Note(
+        "it is the best token" if kept == 1 else f"it is in {best}, which have {percent(share)}", verdict="kept"
+    )
 
 
 class MinP(Filter):

@@ -122,7 +122,8 @@ export class Charts {
     if (!width || !this.changed.figure(step, scale, veiled, theme, fontSize, width, height, canPlot)) return;
 
     const style = { theme: constants.themes[theme], scale, veiled, width, height, fontSize };
-    const { data, layout } = stepFigure(header, step, style);
+    this.figure = stepFigure(header, step, style);
+    const { data, layout } = this.figure;
     if (canPlot) Plotly.react(this.plot, data, layout, { staticPlot: true, typesetMath: false });
     this.panel.style.setProperty("--labels", `${layout.margin.l}px`);
 

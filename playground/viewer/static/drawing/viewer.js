@@ -30,7 +30,7 @@ export class Viewer {
   chartsDrawnAt = -Infinity;
   timelineDrawnAt = -Infinity;
   framePending = false;
-  changed = { look: watcher(), start: watcher(), parting: watcher(), text: watcher() };
+  changed = { look: watcher(), start: watcher(), parting: watcher(), text: watcher(), charts: watcher() };
 
   /** @param {HTMLElement} root @param {Constants} constants @param {Handlers} handlers */
   constructor(root, constants, handlers) {
@@ -131,10 +131,11 @@ export class Viewer {
     const focused = this.lanes.map((lane) => lane.charts.focusedRow);
     const textChanged = this.changed.text(shown.lanes, shown.parted, picture.step, this.chartedStep, ...focused);
     if (textChanged) this.drawText(picture);
+    const chartsChanged = this.changed.charts(...this.lanes.map((lane) => lane.charts.figure));
 
     if (streaming && now - this.timelineDrawnAt < TIMELINE_PAUSE) return;
     // The selected step is what someone is waiting for, so the timeline takes the next frame.
-    if (textChanged) this.redraw();
+    if (textChanged || chartsChanged) this.redraw();
     else if (this.timeline.draw(picture)) this.timelineDrawnAt = now;
   }
 

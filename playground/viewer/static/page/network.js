@@ -20,7 +20,7 @@ async function* answers({ action, body }, signal) {
     body: JSON.stringify(body),
     signal,
   };
-  const response = await fetch(new URL(`../../do/${action}`, import.meta.url), options).catch(() => null);
+  const response = await fetch(`playground/do/${action}`, options).catch(() => null);
   const isOurs = response?.headers.get("Content-Type")?.includes("ndjson");
   const reader = isOurs ? response?.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
   let unfinished = "";
