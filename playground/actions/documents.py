@@ -30,6 +30,9 @@ async def open_address(request: requests.Open, call: Call) -> None:
         if "prompt" not in query:
             query.setdefault("chat", "false")
         document, write = links.from_query(query, OPENING_PROMPT), True
+        as_in_the_menu = {name.rpartition("/")[2]: name for name in call.shelf.names}
+        if document.model not in call.shelf.names:
+            document.model = as_in_the_menu.get(document.model, document.model)
     else:
         opening = Document(OPENING_PROMPT, [Lane("Break the loop", OPENING_SETTINGS)], chat=False, max_tokens=70)
         document = (await run_scene(Scene(opening, [""], "first-change", writes=True), call.shelf, call.task)).document

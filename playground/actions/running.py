@@ -122,6 +122,8 @@ def _charts(settings: Settings) -> list[events.Chart]:
     charts, first = [], 0
     for name, end in chart_plan(settings).items():
         own = ", ".join(f"{stage.short} {settings.text(stage.switch.key)}" for stage in settings.active[first:end])
-        charts.append(events.Chart(name, end, "the model" if name == "raw" else own or "no stage is on"))
+        charts.append(events.Chart(name, end, "the model" if name == "raw" else own or "no stage"))
         first = end
+    if settings.greedy:
+        charts[-1].caption += ", then greedy"
     return charts

@@ -68,12 +68,12 @@ class Cause:
     keys: list[str]
     settings: Settings
     token: int
-    reaches_the_step: bool  # whether the lane is long enough to get there when it is written again
+    is_rewritten: bool  # false inside a replayed text, which stays as it is
     earlier_change: int | None = None  # the first earlier step at which the lane, written again, leaves its text
 
     @property
     def holds_from_the_start(self) -> bool:
-        return self.reaches_the_step and self.earlier_change is None
+        return self.is_rewritten and self.earlier_change is None
 
     def sentence(self, vocabulary: Vocabulary) -> Sentence:
         names = bold(listed([key_label(key) for key in self.keys]))
@@ -120,12 +120,12 @@ async def explain_parting(model: Model, document: Document, task: Task) -> list[
         if trace.under(lane.settings).token != lane.tokens[step]:
             return [parts, NotDrawn(lane)]
 
-    causes = _causes_at_the_step(document, pair, trace)[:_MOST_CAUSES_TRIED]
+    causes = _causes_at_the_step(pair, trace)[:_MOST_CAUSES_TRIED]
     await _find_earlier_changes(model, document, causes, step, task)
     return [parts, next((cause for cause in causes if cause.holds_from_the_start), causes[0])]
 
 
-def _causes_at_the_step(document: Document, pair: tuple[Lane, Lane], trace: Trace) -> list[Cause]:
+def _causes_at_the_step(pair: tuple[Lane, Lane], trace: Trace) -> list[Cause]:
     """Each single setting that turns one lane's draw into the other's. Failing that, a set that does."""
     first, second = pair
     step = trace.history.step
@@ -134,7 +134,7 @@ def _causes_at_the_step(document: Document, pair: tuple[Lane, Lane], trace: Trac
         settings = put_back(lane.settings, keys, other.settings)
         if trace.under(settings).token != other.tokens[step]:
             return None
-        return Cause(lane, keys, settings, other.tokens[step], lane.start <= step < lane.start + document.max_tokens)
+        return Cause(lane, keys, settings, other.tokens[step], lane.start <= step)
 
     def weakness(key: str) -> tuple[bool, bool]:
         """A key that both lanes feel is a better answer, and so is a stage's switch rather than its detail."""

@@ -42,6 +42,12 @@ def test_a_link_keeps_a_toys_order_and_cannot_share_one_lanes_text():
     assert not Document.from_dict({"prompt": "a", "same_text": True}).same_text
 
 
+def test_an_address_may_name_a_model_as_the_menu_does():
+    shelf = OneModel(MODEL)
+    shelf.names = ["maker/tiny"]
+    assert ask(shelf, "open", query="model=tiny&prompt=Hi")[0]["document"]["model"] == "maker/tiny"
+
+
 def test_a_comparison_is_with_the_control_or_else_with_a_penalty():
     def compared(settings):
         opened = ask(SHELF, "compare", document=Document("a", [Lane("Mine", settings, [3, 4], 1)]).to_dict())[0]

@@ -174,7 +174,7 @@ def test_slow_playback_and_space(visit):
     for number in (2, 3):
         page.evaluate("beat()")
         assert tab.settled().step == f"Step {number} of {number}"
-    page.keyboard.press("Space")
+    tab.press("#more").set("top_p", 0.9).page.keyboard.press("Space")
     expect(page.locator("#continue")).to_be_visible()
     assert page.evaluate("beat") is None
 

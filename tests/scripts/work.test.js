@@ -140,8 +140,19 @@ test("a lane that is still being written is finished wherever it goes", () => {
   ]) {
     const tab = compare();
     next(tab.type(tab.work.chosen, "top_p", "0.5")).settle();
-    assert.deepEqual(chosenLane(tab.work).tokens, wholeText(tab, chosenLane(tab.work)));
+    const lane = chosenLane(tab.work);
+    assert.deepEqual(lane.tokens.slice(0, tab.work.doc.max_tokens), wholeText(tab, lane));
   }
+});
+
+test("a continued lane is written again to the length that it had, and Continue levels the lanes", () => {
+  const tab = compare().do("goOn");
+  const ends = () => Object.values(tab.work.goals).map(({ until }) => until);
+  assert.deepEqual(ends(), [12, 12]);
+  tab.drag("top_p", 0.5);
+  assert.deepEqual(ends(), [12, 12]);
+  tab.do("stop").do("goOn");
+  assert.equal(new Set(ends()).size, 1);
 });
 
 test("removing a lane leaves the controls on the lane that was being edited", () => {

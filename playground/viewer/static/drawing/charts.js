@@ -164,6 +164,6 @@ export class Charts {
         ...(isShort ? hint("Point at a row to see its arithmetic.") : []),
       );
     else if (row.token === step.token) this.words.replaceChildren(...arithmetic(header, row));
-    else this.words.replaceChildren(...arithmetic(header, row), ...hint("Click to take this token instead."));
+    else this.words.replaceChildren(...arithmetic(header, row), ...hint("Click, or tap again, to take this token."));
   }
 }

@@ -49,7 +49,7 @@ function measuresOf({ doc, start }) {
       label: `Pinned: ${start.pin_labels[at]}`,
       raw: (step) => step.pins[at].raw,
       value: (step) => step.pins[at].penalized,
-      axis: { tickformat: ".2~%", rangemode: "tozero" },
+      axis: { tickformat: ".2~p", rangemode: "tozero" },
     };
   });
   return measures;

@@ -1,5 +1,5 @@
 // Shows the desk's run in the viewer, with its lesson card if it has one.
-/** @import { State } from "../state/types" */
+/** @import { Lane, State } from "../state/types" */
 /** @import { Follower, Page } from "./types" */
 import { find, findAll, watcher } from "../drawing/dom.js";
 import { lessonCard } from "../drawing/lesson_card.js";
@@ -8,6 +8,7 @@ import { isDragging } from "../state/controls.js";
 import { currentShown, deskOf, shownOf } from "../state/desk.js";
 import { cardOf } from "../state/lessons.js";
 import { isWaitingOn } from "../state/requests.js";
+import { isWriting } from "../state/work.js";
 
 const NO_CHARTS = "The charts could not be loaded, so the numbers are shown as a table. Reload the page to try again.";
 
@@ -29,6 +30,7 @@ function pictureOf(state) {
   const work = deskOf(state)?.work;
   const shown = shownOf(state);
   if (!work || !shown) return null;
+  const isBeingWritten = (/** @type {Lane} */ { id }) => id in work.goals || (work.doc.same_text && isWriting(work));
   return {
     shown,
     step: work.step,
@@ -36,10 +38,7 @@ function pictureOf(state) {
     veiled: cardOf(state)?.kind === "predict",
     streaming: isWaitingOn(state, "run") && !state.requests.run?.quick,
     following: state.following,
-    writing: (work.doc.same_text && work.goals[work.doc.lanes[0].id]
-      ? work.doc.lanes
-      : work.doc.lanes.filter(({ id }) => work.goals[id])
-    ).map(({ id }) => id),
+    writing: work.doc.lanes.filter(isBeingWritten).map(({ id }) => id),
   };
 }
 

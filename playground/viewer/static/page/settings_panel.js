@@ -25,12 +25,11 @@ function releases({ dispatch }, slider) {
 function settingControl(page, element) {
   const key = element.dataset.key ?? "";
   const field = page.state.constants.fields[key];
-  const lane = (/** @type {Work} */ work) => chosenLane(work);
   if (field.kind === "flag") {
     const box = find(element, "input", HTMLInputElement);
     box.onchange = () => page.dispatch("setSetting", { key, value: box.checked });
     return (state, work) => {
-      box.checked = Boolean(settingOf(state.constants, lane(work), key));
+      box.checked = Boolean(settingOf(state.constants, chosenLane(work), key));
     };
   }
 
@@ -44,7 +43,7 @@ function settingControl(page, element) {
   const canBeOff = page.state.constants.stages.some((stage) => stage.switch === key && stage.kind !== "temperature");
 
   return (state, work) => {
-    const value = settingOf(state.constants, lane(work), key);
+    const value = settingOf(state.constants, chosenLane(work), key);
     const problem = drawBox(state, work);
     if (slider) {
       // A typed value may lie past the slider's end, which then moves out to it, but never under the pointer.
@@ -53,9 +52,9 @@ function settingControl(page, element) {
     }
     setText(
       find(element, ".word"),
-      field.words[`${value}`] ?? (canBeOff && !(key in lane(work).settings) ? "off" : ""),
+      field.words[`${value}`] ?? (canBeOff && !(key in chosenLane(work).settings) ? "off" : ""),
     );
-    const notes = currentShown(state)?.lanes[work.doc.lanes.indexOf(lane(work))].header.text_notes;
+    const notes = currentShown(state)?.lanes[work.doc.lanes.indexOf(chosenLane(work))].header.text_notes;
     const note = find(element, ".resolved");
     if (problem || notes) setText(note, problem || (notes?.[key] ?? ""));
     note.classList.toggle("problem", Boolean(problem));

@@ -36,7 +36,9 @@ function onKey({ dispatch }, event) {
     event.preventDefault();
     if (!closest(event, "dialog")) dispatch(key === "y" || event.shiftKey ? "redo" : "undo");
   }
-  if (key === " " && isPageKey(event) && !closest(event, "button, summary, input, a, .listing")) {
+  const spaceIsFree =
+    closest(event, "input[type=range]") || (isPageKey(event) && !closest(event, "button, summary, input, a"));
+  if (key === " " && spaceIsFree && !closest(event, ".listing")) {
     event.preventDefault();
     dispatch("playOrStop");
   }
@@ -66,18 +68,16 @@ export function writingPanel(page) {
   const followPlayback = playback(page);
   const changed = { typed: watcher(), view: watcher() };
 
-  /** @param {string} id @param {(event: MouseEvent) => void} act */
-  function onPress(id, act) {
-    button(id).onclick = (event) => {
-      act(event);
-      if (event.detail) button(id).blur(); // so that Space plays and pauses
-    };
-  }
-  for (const [id, action] of Object.entries(BUTTON_ACTIONS)) onPress(id, () => dispatch(action));
-  onPress("back", () => dispatch("move", -1));
+  for (const [id, action] of Object.entries(BUTTON_ACTIONS)) button(id).onclick = () => dispatch(action);
+  button("back").onclick = () => dispatch("move", -1);
   // Continue and Stop take turns in one place, and a double click must not press both.
-  onPress("stop", ({ detail }) => detail > 1 || dispatch("stop"));
-  onPress("continue", ({ detail }) => detail > 1 || dispatch("goOn"));
+  button("stop").onclick = ({ detail }) => detail > 1 || dispatch("stop");
+  button("continue").onclick = ({ detail }) => detail > 1 || dispatch("goOn");
+  // A button that the mouse pressed lets go of the keyboard, so that Space plays and pauses.
+  root.addEventListener(
+    "click",
+    (event) => event.detail && closest(event, ":is(.workspace, header) :is(button, summary)")?.blur(),
+  );
   button("more").onclick = () => dispatch("setView", { moreOpen: !page.state.moreOpen });
   speed.onchange = () => dispatch("setView", { pace: Number(speed.value) });
   prompt.oninput = () => dispatch("typeAsking", { key: "prompt", value: prompt.value });
@@ -91,7 +91,6 @@ export function writingPanel(page) {
     const asked = { ...work.doc, ...work.asking };
     setValue(prompt, asked.prompt.replace(/\r\n?/g, "\n"));
     setValue(system, asked.system);
-    chat.checked = asked.chat;
     setText(
       find(root, ".options-problem"),
       boxes
@@ -119,6 +118,7 @@ export function writingPanel(page) {
     button("rerun").disabled = !rerunnable;
     button("rerun").classList.toggle("invites", rerunnable && !stoppable && isEmpty(work.asking));
     chat.disabled = system.disabled = shownOf(state)?.start.has_chat === false;
+    chat.checked = (work.asking.chat ?? work.doc.chat) && !chat.disabled;
   }
 
   return (state) => {

@@ -18,11 +18,8 @@ export function chooseLane(state, id) {
   return { ...adjust(state, { chosen: id, added: [] }), dialog, gesture: null };
 }
 
-/** Opens the lane's settings, or closes them if they are open. @param {State} state @param {number} id @returns {State} */
-export function editLane(state, id) {
-  const isOpen = state.editingLane && workOf(state).chosen === id;
-  return { ...chooseLane(state, id), editingLane: !isOpen };
-}
+/** @param {State} state @param {number} id @returns {State} */
+export const editLane = (state, id) => ({ ...chooseLane(state, id), editingLane: true });
 
 /** A copy of the chosen lane, unfinished writing included. @param {State} state @returns {State} */
 export function addLane(state) {

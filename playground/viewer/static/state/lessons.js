@@ -24,7 +24,9 @@ function workForCard(state) {
   // A takeaway sums up what the student has just made of the same scene.
   const sameScene = state.lesson.cards[card.index - 1]?.scene === card.scene;
   const tried = state.desks[cardDeskName(state.lesson.slug, card.index - 1)]?.work;
-  return card.kind === "takeaway" && sameScene && tried?.edited ? tried : cardsOwnWork(state);
+  return card.kind === "takeaway" && sameScene && tried?.edited
+    ? { ...tried, asking: {}, drafts: {} }
+    : cardsOwnWork(state);
 }
 
 /** @param {State} state @returns {State} */

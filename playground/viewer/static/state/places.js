@@ -18,7 +18,7 @@ export function goTo(state, place) {
 }
 
 /** A move that gets its own entry in the browser's history. @param {State} state @param {Place} place @returns {State} */
-export const visit = (state, place) => ({ ...goTo(state, place), visits: state.visits + 1 });
+const visit = (state, place) => ({ ...goTo(state, place), visits: state.visits + 1 });
 
 /** @param {State} state @param {Tab} tab */
 export const openTab = (state, tab) =>

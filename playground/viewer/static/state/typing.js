@@ -80,7 +80,7 @@ function usingDraft({ constants }, work, name) {
 export const promptIsBlank = ({ asking }) => asking.prompt?.trim() === "";
 
 /** The prompt as typed joins the document, whose text stays. A blank one cannot. @param {Work} work @returns {Work} */
-export function usingPrompt(work) {
+function usingPrompt(work) {
   if (isEmpty(work.asking) || promptIsBlank(work)) return work;
   return { ...withDoc(work, work.asking), asking: {} };
 }

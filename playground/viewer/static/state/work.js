@@ -85,7 +85,10 @@ export function writeAnew(work, lanes = writers(work.doc), length = work.doc.max
 /** What follows from a change to a lane: Explore keeps its text, and Compare writes it again. @param {Work} work @param {number} id */
 export function afterChange(work, id) {
   const lane = laneOf(work, id);
-  return lane && rewritesOnChange(work) ? writeAnew(work, [lane]) : work;
+  if (!lane || !rewritesOnChange(work)) return work;
+  // A text that was continued is written again to the length that it had.
+  const had = Math.max(lane.tokens.length, work.goals[id]?.until ?? 0);
+  return had > lane.start + work.doc.max_tokens ? writeFrom(work, lane, lane.start, had) : writeAnew(work, [lane]);
 }
 
 /** @param {Work} work @param {number} id @returns {Work} */

@@ -90,11 +90,10 @@ export function move(state, by) {
 
 /** @param {State} state @param {number} kept */
 function writeOn(state, kept) {
-  const end = (/** @type {Work} */ work, /** @type {Lane} */ lane) => {
-    const length = Math.min(kept, lane.tokens.length);
-    return length >= lane.start && length < plannedEnd(work, lane)
-      ? plannedEnd(work, lane)
-      : length + work.doc.max_tokens;
+  // Every lane goes to the same length: the planned one or, once a lane has that, as much again.
+  const end = (/** @type {Work} */ { doc }, /** @type {Lane} */ lane) => {
+    const written = Math.max(...doc.lanes.map(({ tokens, start }) => Math.min(kept, tokens.length) - start));
+    return Math.min(kept, lane.start) + doc.max_tokens + (written < doc.max_tokens ? 0 : written);
   };
   const write = (/** @type {Work} */ work) => {
     const next = Math.min(kept, lengthOf(work.doc));

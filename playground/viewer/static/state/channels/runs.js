@@ -61,12 +61,11 @@ export const run = {
     if (!work) return null;
     const name = deskName(state);
     const inFlight = current?.status === "open" && current.subject[0] === name;
-    const keep = current ? { subject: current.subject, call: () => current.call } : null;
     const isCurrent = current?.subject[1] === state.revision;
 
     // In mid-drag only the selected step is asked for, one request at a time, and the last value always gets its turn.
     const dragging = isDragging(state);
-    if (inFlight && (current.quick ? dragging : isCurrent)) return keep;
+    if (inFlight && (current.quick ? dragging : isCurrent)) return { ...current, call: () => current.call };
     if (!lacksAnything(state, work)) return null;
     const quick = dragging && (!isCurrent || Boolean(current?.quick && current.status !== "done"));
 
