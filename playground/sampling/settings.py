@@ -66,6 +66,10 @@ class Settings:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Settings) and self._values == other._values
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies and pickles hold the values alone. Stages are compared by identity, so they must not be copied."""
+        return Settings.from_dict, (self.changes(),)
+
     def __hash__(self) -> int:
         return hash(json.dumps(self._values, sort_keys=True))
 

@@ -1,6 +1,7 @@
 """Seeded random sequences of real clicks and keys, over a network that is slow, drops replies and ignores cancelling."""
 
 import random
+import re
 from urllib.parse import quote
 
 import pytest
@@ -29,6 +30,7 @@ CAUGHT_UP = """() => {
   dispatchEvent(new Event("online"));
   return document.querySelector("#pp[aria-busy=false]:not(.outdated, .blank) .message .retry[hidden]");
 }"""
+FIGURE = re.compile(r"\d+\.\d+")
 BUTTONS = [
     *("#generate", "#continue", "#stop", "#step", "#back", "#rerun", "#continue-here", "#undo", "#redo", "#swap-order"),
     *(
@@ -88,12 +90,21 @@ def act(page, dice):
 
 def screen(tab):
     tab.findings()
-    read = "parts => parts.map((part) => part.textContent)"
+    read = "parts => parts.map((part) => part.innerHTML.split(/<.*?>/s).filter(Boolean).join(' '))"
     parts = ".step-number, .step-panel:not(.absent) .charts, .step-panel > .sentence, .lane-name, .findings, .differences, #divergence"
     marks = tab.page.eval_on_selector_all(
         ".passage span", "spans => spans.map((span) => `${span.className} ${span.textContent}`)"
     )
     return marks, tab.page.eval_on_selector_all(parts, read)
+
+
+def assert_same(one, two):
+    """A figure may round the other way, since float32 sums depend on how many rows a pass had."""
+    assert one[0] == two[0]
+    texts = ["\n".join(parts) for _, parts in (one, two)]
+    assert FIGURE.sub("#", texts[0]) == FIGURE.sub("#", texts[1])
+    for ours, theirs in zip(*map(FIGURE.findall, texts), strict=True):
+        assert abs(int(ours.replace(".", "")) - int(theirs.replace(".", ""))) <= 1, (ours, theirs)
 
 
 def calmed(tab):
@@ -122,7 +133,7 @@ def test_the_screen_is_that_of_a_fresh_page_and_undo_leads_to_the_start(visit, s
     if page.is_visible(".close-controls"):
         page.click(".close-controls")  # beside the panel, the charts are narrower and have shorter labels
     shown = screen(calmed(tab))
-    assert shown == screen(calmed(visit(tab.link())))
+    assert_same(shown, screen(calmed(visit(tab.link()))))
 
     while page.is_enabled("#undo"):
         page.click("#undo")

@@ -76,6 +76,12 @@ def test_settings_are_values_that_never_change():
         settings.top_p = 1
 
 
+def test_a_copy_runs_the_very_same_stages():
+    settings = Settings(frequency_penalty=1)
+    stages = settings.active
+    assert copy.deepcopy(settings).active == pickle.loads(pickle.dumps(settings)).active == stages
+
+
 def test_a_refusal_is_a_value_error():
     with pytest.raises(ValueError, match="top_p"):
         Settings(top_p=2)
