@@ -62,9 +62,8 @@ class MadeUpModel:
                 strand.read(position, self.logits(strand.tokens[:position]))
         while writing := [strand for strand in strands if strand.new_tokens and not strand.done.done()]:
             for strand in writing:
-                token = strand.pick(self.logits(strand.tokens))
-                strand.tokens.append(token)
-                strand.new_tokens = 0 if token is None else strand.new_tokens - 1
+                strand.write(self.logits(strand.tokens))
+                strand.record()
             await asyncio.sleep(0)
         for strand in strands:
             if strand.done.cancelled():

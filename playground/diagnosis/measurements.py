@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from playground.runs.document import Document, Lane
 from playground.runs.generation import finish_reason
-from playground.runs.model import Model
+from playground.runs.model import Model, NeedsModel
 from playground.runs.plans import Task
 from playground.runs.token_classes import CLASSES, class_tokens
 from playground.sampling.chain import Trace
@@ -75,7 +75,7 @@ class Measurements:
         self.room = model.context - len(self.prompt_ids)
         self.samples: list[Sample] = []
         self.activity: dict[Stage, Activity] = {stage: Activity() for stage in lane.settings.active}
-        self.control: list[int] | None = None  # the output with penalties off; None if all of the text is replayed
+        self.control: list[int] | None = None  # the output with penalties off; None if there is none to be had
         self.control_loops: list[Loop | None] = []  # at each of its new steps
         # By token: how many times it is expected in this text without penalties, and how they change that.
         self.expected, self.change = np.zeros((2, len(self.vocabulary)), np.float32)
@@ -177,7 +177,12 @@ async def measure(model: Model, document: Document, task: Task) -> list[Measurem
         plans.append(
             document.fresh_plan(model, lane, settings=lane.settings.control, until=until, watch=own.watch_control)
         )
-    texts = await task.play(model, plans)
+    try:
+        texts = await task.play(model, plans)
+    except NeedsModel:
+        if any(len(own.samples) < len(own.lane.tokens) for own in lanes):
+            raise
+        return lanes  # a built-in text was read, but its control would be a new one
     for own, tokens in zip(controlled, texts[len(lanes) :], strict=True):
         own.control = tokens
     return lanes

@@ -1,23 +1,15 @@
 """Attention for a forward pass whose rows belong to many strands, over one pool of cached keys and values."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+from playground.engine.network import Span
+
 # What one more attention call costs, counted in (query, key) pairs of padding.
 _CALL_COST = 1500
-
-
-@dataclass
-class Span:
-    """The new end of one text: the cache slots of the whole text, and the last few tokens, which need computing."""
-
-    slots: NDArray[np.intp]
-    tokens: list[int]
 
 
 class Pass:

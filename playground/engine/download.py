@@ -10,10 +10,12 @@ REVISIONS = {
     "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
 }
-FILES = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+LICENCES = dict(zip(REVISIONS, ("Apache-2.0", "Apache-2.0", "MIT"), strict=True))
+TOKENIZER_FILES = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
+FILES = (*TOKENIZER_FILES, "model.safetensors")
 
 
-def fetch(name: str, progress: Callable[[int, int], None]) -> str:
+def fetch(name: str, progress: Callable[[int, int], None], files: tuple[str, ...] = FILES) -> str:
     """A pinned model's folder, downloaded if need be. Any other name is left to transformers."""
     if name not in REVISIONS:
         return name
@@ -36,5 +38,5 @@ def fetch(name: str, progress: Callable[[int, int], None]) -> str:
             return cached
         return hf_hub_download(name, file, revision=REVISIONS[name], tqdm_class=Reporting)
 
-    (folder,) = {Path(path(file)).parent for file in FILES}
+    (folder,) = {Path(path(file)).parent for file in files}
     return str(folder)

@@ -8,7 +8,7 @@ from torch.nn.functional import silu
 
 from playground.engine.attention import Pass
 from playground.engine.linear import PackedLinear
-from playground.engine.network import PooledNetwork
+from playground.engine.torch_networks import PooledNetwork
 
 
 def is_plain_llama(config: Any) -> bool:

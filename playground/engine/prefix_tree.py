@@ -6,11 +6,14 @@ ROOT = -1
 
 
 class PrefixTree:
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, usual_size: int | None = None) -> None:
+        """Slots past `usual_size` are used only while all the others are held."""
         self.size = size
+        self._usual_size = usual_size or size
         self.computed = np.zeros(size, bool)
         self._children: dict[tuple[int, int], int] = {}  # (parent slot, token) -> slot
         self._keys: dict[int, tuple[int, int]] = {}
+        self._in_use = np.zeros(size, bool)
         self._holds = np.zeros(size, np.int32)
         self._released = np.zeros(size, np.int64)
         self._clock = 0
@@ -29,17 +32,27 @@ class PrefixTree:
                 return len(tokens) - shared
         return 0
 
+    def find(self, tokens: list[int]) -> list[int]:
+        """The slots of as much of this text's start as is computed."""
+        slots, slot = [], ROOT
+        for token in tokens:
+            slot = self._children.get((slot, token), ROOT)
+            if slot == ROOT or not self.computed[slot]:
+                break
+            slots.append(slot)
+        return slots
+
     def hold(self, parent: int, tokens: list[int]) -> list[int]:
         """Slots for these tokens after `parent`, found or new, safe from eviction until released."""
         slots = []
         for token in tokens:
             slot = self._children.get((parent, token))
             if slot is None:
-                if not self._free:
+                if len(self._keys) >= self._usual_size:
                     self._evict()
                 slot = self._free.pop()
                 self._children[parent, token], self._keys[slot] = slot, (parent, token)
-                self.computed[slot] = False
+                self._in_use[slot], self.computed[slot] = True, False
             self._holds[slot] += 1
             slots.append(slot)
             parent = slot
@@ -52,7 +65,8 @@ class PrefixTree:
         self._clock += len(slots)
 
     def _evict(self) -> None:
-        idle = np.flatnonzero(self._holds == 0)
+        idle = np.flatnonzero(self._in_use & (self._holds == 0))
         for slot in idle[np.argsort(self._released[idle])[: 1 + self.size // 64]].tolist():
             del self._children[self._keys.pop(slot)]
+            self._in_use[slot] = False
             self._free.append(slot)

@@ -10,6 +10,7 @@ from playground.engine.batcher import Batcher
 from playground.engine.linear import direct_calls
 from playground.engine.strand import Strand
 from playground.engine.threads import dismiss_workers, granted_cores
+from playground.waiting import wait_for
 
 
 class Scheduler:
@@ -34,7 +35,7 @@ class Scheduler:
                     arrival[0].waiting += arrival[1]
                     busy.add(arrival[0])
                 for batcher in busy:
-                    batcher.round()
+                    wait_for(batcher.round())
                 busy = {batcher for batcher in busy if batcher.busy}
                 if not busy:
                     dismiss_workers()

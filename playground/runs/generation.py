@@ -7,11 +7,12 @@ from typing import Any
 from playground import limits
 from playground.refusal import Refusal
 from playground.runs.model import Model
-from playground.runs.plans import Plan, Task, wait_for
+from playground.runs.plans import Plan, Task
 from playground.runs.records import Step, record
 from playground.sampling.chain import Trace
 from playground.sampling.settings import Settings
 from playground.sampling.vocabulary import Vocabulary
+from playground.waiting import wait_for
 
 
 @dataclass

@@ -4,33 +4,23 @@ import os
 import threading
 from collections.abc import Sequence
 
-from playground import limits
 from playground.engine.download import DEFAULT_MODEL, REVISIONS, fetch
 from playground.engine.strand import Strand
 from playground.refusal import Refusal
-from playground.runs.model import Progress, checked_prompt, no_progress
-from playground.sampling.vocabulary import Vocabulary
+from playground.runs.model import Progress, TokenizedModel, no_progress, offered
 
 CACHE_BYTES = 1_300_000_000
 
 
-class LocalModel:
+class LocalModel(TokenizedModel):
     def __init__(self, name: str, device: str, cache_bytes: int, progress: Progress) -> None:
         progress(f"Looking for {name}", 0, 0)
         folder = fetch(name, lambda done, total: progress(f"Downloading {name}", done, total))
         progress(f"Loading {name}", 0, 0)
         from playground.engine.loading import Engine  # torch takes seconds to import
 
-        self.name = name
         self.engine = Engine(folder, device, cache_bytes)
-        tokenizer = self.engine.tokenizer
-        self.context, self.has_chat = self.engine.context, tokenizer.has_chat
-        self.vocabulary = Vocabulary(tokenizer.pieces, tokenizer.special, self.engine.stops, tokenizer.encode)
-
-    def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
-        if ids := self.engine.tokenizer.prompt(checked_prompt(prompt), chat, limits.text("system", system)):
-            return ids
-        raise Refusal(f"The prompt holds no character that {self.name} has a token for.")
+        super().__init__(name, self.engine.tokenizer)
 
     async def run(self, strands: list[Strand]) -> None:
         """Blocks the caller's thread instead of yielding, so that no caller needs an event loop."""
@@ -62,9 +52,7 @@ class LocalShelf:
         self._loading = threading.Lock()
 
     def get(self, name: str = "", progress: Progress = no_progress) -> LocalModel:
-        name = name or self.names[0]
-        if name not in self.names:
-            raise Refusal(f"The model {limits.brief(name)} is not offered here. On offer: {', '.join(self.names)}.")
+        name = offered(name, self.names)
         if name not in self._models:
             progress(f"Waiting for {name}", 0, 0)
             with self._loading:

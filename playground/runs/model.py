@@ -7,7 +7,8 @@ from typing import Protocol
 
 from playground import limits
 from playground.engine.strand import Strand
-from playground.refusal import Refusal
+from playground.engine.tokenizer import Tokenizer
+from playground.refusal import Cause, Refusal
 from playground.sampling.vocabulary import Vocabulary
 
 # What is being done, how much of it is done, and how much there is in all (0 if unknown).
@@ -36,6 +37,34 @@ class Shelf(Protocol):
     names: list[str]
 
     async def model(self, name: str, progress: Progress) -> Model: ...
+
+
+class TokenizedModel:
+    """The part of a model that its tokenizer settles."""
+
+    def __init__(self, name: str, tokenizer: Tokenizer) -> None:
+        table = tokenizer.table
+        self.name, self.context, self.has_chat = name, table.context, table.has_chat
+        self.vocabulary = Vocabulary(table.pieces, table.special, table.stops, tokenizer.encode)
+        self._tokenizer = tokenizer
+
+    def prompt_ids(self, prompt: str, chat: bool, system: str) -> list[int]:
+        if ids := self._tokenizer.prompt(checked_prompt(prompt), chat, limits.text("system", system)):
+            return ids
+        raise Refusal(f"The prompt holds no character that {self.name} has a token for.")
+
+
+class NeedsModel(Refusal):
+    """In a browser, before the model is loaded, only the texts that are built into the site have logits."""
+
+    cause: Cause = "no model"
+
+
+def offered(name: str, names: list[str]) -> str:
+    """The name of a model on a shelf. An empty one means the first."""
+    if name and name not in names:
+        raise Refusal(f"The model {limits.brief(name)} is not offered here. On offer: {', '.join(names)}.")
+    return name or names[0]
 
 
 def checked_prompt(prompt: object) -> str:

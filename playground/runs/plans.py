@@ -1,9 +1,9 @@
 """Joins the sampling chain to the engine. Stepping, branching, replaying and generating are all one Plan."""
 
-from collections.abc import Callable, Coroutine, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from playground.sampling.distribution import Distribution
 from playground.sampling.history import History
 from playground.sampling.settings import Settings
 
-Result = TypeVar("Result")
 Watcher = Callable[[Trace, int], None]
 
 
@@ -88,12 +87,18 @@ class Task:
         def trace_at(position: int, logits: Logits) -> Trace:
             return Trace(Distribution.of(logits), History(ids[:position], start, vocabulary), plan.settings, plan.seed)
 
+        picked: deque[Trace] = deque()
+
         def pick(logits: Logits) -> int | None:
             trace = trace_at(start + len(output), logits)
             ids[start + len(output)] = trace.token
             output.append(trace.token)
-            plan.watch(trace, trace.token)
+            picked.append(trace)
             return None if trace.token in vocabulary.stops else trace.token
+
+        def record() -> None:
+            trace = picked.popleft()
+            plan.watch(trace, trace.token)
 
         strand = Strand(
             [*plan.prompt_ids, *output],
@@ -101,22 +106,9 @@ class Task:
             read=lambda position, logits: plan.watch(trace_at(position, logits), int(ids[position])),
             new_tokens=new_tokens,
             pick=pick,
+            record=record,
             earlier=[*plan.prompt_ids, *plan.earlier] if plan.earlier else (),
-            progress=lambda done, total: self.progress("Reading the text", done, total),
+            progress=self.progress,
             owner=self,
         )
         return strand, output
-
-
-def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
-    """Does work on a local model from ordinary code, even where an event loop is running, as in a notebook.
-
-    Plans are awaited so that a browser, which has no threads, can run them. A local model blocks instead of yielding.
-    """
-    try:
-        work.send(None)
-    except StopIteration as finished:
-        result: Result = finished.value
-        return result
-    work.close()
-    raise RuntimeError("This work needs an event loop.")

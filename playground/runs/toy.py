@@ -28,5 +28,6 @@ class ToyModel:
                 for position in strand.positions:
                     strand.read(position, self._logits)
                 for _ in range(strand.new_tokens):
-                    strand.pick(self._logits)
+                    strand.write(self._logits)
+                    strand.record()
                 strand.done.set_result(None)

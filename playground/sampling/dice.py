@@ -3,6 +3,7 @@
 Stored links depend on these streams, so they use only PCG64's raw output, which NumPy keeps stable.
 """
 
+import sys
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,8 +37,8 @@ def _coin(dice: Dice) -> float:
     return (int(np.random.PCG64([*dice, _COIN]).random_raw()) >> 11) / 2**53
 
 
-# Moving a slider reads the same steps again, and a class shares its seed. This holds about 50 MB.
-@lru_cache(maxsize=256)
+# Moving a slider reads the same steps again, and a class shares its seed. Each entry is about 0.2 MB.
+@lru_cache(maxsize=32 if sys.platform == "emscripten" else 256)
 def _bits(dice: Dice, size: int) -> NDArray[np.uint32]:
     return np.random.PCG64([*dice, _NOISE]).random_raw((size + 1) // 2).view(np.uint32)[:size]
 

@@ -8,8 +8,9 @@ from playground.diagnosis.report import diagnose
 from playground.formats.presets.files import load_preset
 from playground.runs.document import Document, Lane
 from playground.runs.model import replay_tokens
-from playground.runs.plans import Task, wait_for
+from playground.runs.plans import Task
 from playground.runs.wording import plain, worded
+from playground.waiting import wait_for
 from tests.support import CAT, CODE, greedy
 
 WARM = Settings(temperature=0.7, top_p=0.9)

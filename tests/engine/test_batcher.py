@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 import pytest
 
-from playground.engine.batcher import SHARED_PREFILL_ROWS, Batcher
-from playground.engine.network import Network
+from playground.engine.batcher import Batcher
+from playground.engine.network import BlockingNetwork, Pace
 from playground.engine.strand import Strand
 from playground.engine.threads import granted_cores
 
@@ -17,7 +17,7 @@ def next_token(text):
     return text[-3] if scramble % 5 and len(text) > 2 else scramble % 16
 
 
-class Checking(Network):
+class Checking(BlockingNetwork):
     def __init__(self, slots):
         self.slots, self.texts = slots, {}
 
@@ -37,11 +37,16 @@ def writer(batcher, tokens, count, **details):
     return strand
 
 
+def run_round(batcher):
+    for _ in batcher.round().__await__():
+        pass  # it lets other work go first, and there is none
+
+
 def finish(batcher):
     for _ in range(100_000):
         if not batcher.busy:
             return
-        batcher.round()
+        run_round(batcher)
     raise AssertionError("The strands never finished.")
 
 
@@ -52,19 +57,25 @@ def one_at_a_time(tokens, count):
     return text
 
 
+@pytest.mark.parametrize(
+    "pace", [Pace(), Pace(runs_apart=True, usual_slots=40, prefill_rows=5)], ids=["local", "apart"]
+)
 @pytest.mark.parametrize("slots", [70, 200, 10_000])
-def test_joining_leaving_guessing_and_eviction_change_no_token(slots):
-    random, batcher, started = np.random.default_rng(slots), Batcher(Checking(slots)), []
+def test_joining_leaving_guessing_and_eviction_change_no_token(slots, pace):
+    network = Checking(slots)
+    network.pace = pace
+    random, batcher, started = np.random.default_rng(slots), Batcher(network), []
     for _ in range(300):
         prompt, count = random.integers(0, 2, random.integers(1, 25)).tolist(), int(random.integers(1, 40))
         started.append((writer(batcher, prompt, count, owner=int(random.integers(1, 4))), one_at_a_time(prompt, count)))
         if random.random() < 0.2:
             started[random.integers(len(started))][0].done.cancel()
         for _ in range(random.integers(0, 9)):
-            batcher.round()
+            run_round(batcher)
     finish(batcher)
     for strand, expected in started:
         assert strand.done.cancelled() or (strand.done.result() is None and strand.tokens == expected)
+    assert not any(strand.unrecorded for strand, _ in started if not strand.done.cancelled())
     assert batcher.tree.unheld == slots
 
 
@@ -115,11 +126,11 @@ def test_a_step_waits_for_neither_a_long_replay_nor_a_sweep():
     writer(batcher, [3] * 4000, 1)
     for seed in range(64):
         writer(batcher, [seed, 1], 50, owner="sweep")
-    batcher.round()
+    run_round(batcher)
     before, step = batcher.computed_tokens, writer(batcher, [9, 8, 7], 1)
-    batcher.round()
+    run_round(batcher)
     assert step.done.done()
-    assert batcher.computed_tokens - before < SHARED_PREFILL_ROWS + 64
+    assert batcher.computed_tokens - before < Pace.shared_prefill_rows + 64
 
 
 def test_one_strands_failure_harms_no_other():

@@ -10,10 +10,11 @@ from playground.engine import linear
 from playground.engine.batcher import Batcher
 from playground.engine.download import REVISIONS, fetch
 from playground.engine.loading import network_for
-from playground.engine.network import POOLED_TYPES
 from playground.engine.strand import Strand
+from playground.engine.torch_networks import POOLED_TYPES
 from playground.lessons.glossary import GLOSSARY
-from playground.runs.plans import Plan, Task, wait_for
+from playground.runs.plans import Plan, Task
+from playground.waiting import wait_for
 from tests.support import CODE, greedy
 
 PROSE = " ".join(GLOSSARY.values())
@@ -87,7 +88,7 @@ def test_ragged_strands_on_a_tiny_model(kind, details, expected_network, packed,
         )
     strands = list(batcher.waiting)
     while batcher.busy:
-        batcher.round()
+        wait_for(batcher.round())
     for strand, own, logits in zip(strands, seen, expected, strict=True):
         strand.done.result()
         np.testing.assert_allclose([own[position] for position in range(1, len(logits))], logits[:-1], atol=1e-3)

@@ -12,7 +12,8 @@ from playground.diagnosis import experiments
 from playground.lessons.files import course, load_lesson
 from playground.lessons.scenes import run_scene
 from playground.runs.model import replay_tokens
-from playground.runs.plans import Task, wait_for
+from playground.runs.plans import Task
+from playground.waiting import wait_for
 from tests.made_up import ask
 from tests.support import greedy
 

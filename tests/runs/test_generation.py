@@ -7,7 +7,8 @@ from pytest import approx
 from playground import Refusal, Settings, apply_chain, generate
 from playground.runs.generation import recorded_runs
 from playground.runs.model import replay_tokens
-from playground.runs.plans import Plan, Task, wait_for
+from playground.runs.plans import Plan, Task
+from playground.waiting import wait_for
 from tests.support import CAT, greedy, recorded_cases
 
 LANES = [

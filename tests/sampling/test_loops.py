@@ -12,7 +12,7 @@ TABLE = "| a | b | c | d | e | f |\n|---|---|---|---|---|---|\n" + "".join(
 def loops_in(model, text):
     ids = model.vocabulary.spell(text.encode())
     small = [sorted(set(ids)).index(token) for token in ids]
-    return [apply_chain([0] * len(set(ids)), [], small[:end], GATED).loop for end in range(len(ids) + 1)]
+    return [apply_chain([0] * len(set(ids)), [], small[:end], GATED).history.loop for end in range(len(ids) + 1)]
 
 
 @pytest.mark.parametrize("text", [TABLE, CODE, "grid = [0, 0, 0, 0, 0, 0, 0, 0]"], ids=len)
