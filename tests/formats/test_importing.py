@@ -153,7 +153,7 @@ def test_breakers_in_any_spelling(breakers):
         ("Dear diary", "no keys and values"),
         ('{"top_p": 0.9,', "not valid JSON.*line 1"),
         ("[" * 100_000, "nested too deeply"),
-        ("a: " + "[" * 100_000, "not JSON, YAML"),
+        ("a: " + "[" * 100_000, "deep nesting"),
         ("a: " + "[" * 99 + "]" * 99, "nesting"),
         ("a: &a [1]\ntop_p: [*a, *a]", "aliases"),
         ("top_p: !!python/object/apply:os.getpid []", "top_p must be"),

@@ -119,14 +119,15 @@ def _python_keywords(text: str) -> dict[str, Any]:
 
 
 def _yaml(text: str) -> Any:
+    text = re.sub(r"(?<=:)\t+|\t+(?= *(#|$))", " ", text, flags=re.MULTILINE)  # YAML allows these tabs; PyYAML does not
     try:
         # Aliases and deep nesting let a small file take any amount of memory or stack.
         depth = 0
-        for count, event in enumerate(islice(yaml.parse(text, yaml.CSafeLoader), _MOST_YAML_EVENTS + 1)):
+        for count, event in enumerate(islice(yaml.parse(text, yaml.SafeLoader), _MOST_YAML_EVENTS + 1)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if isinstance(event, yaml.AliasEvent) or depth > _DEEPEST or count == _MOST_YAML_EVENTS:
                 raise Refusal("The YAML has aliases, deep nesting or too many entries to be a preset.")
-        return yaml.load(text, yaml.CBaseLoader)  # every value as text: no tag builds an object
+        return yaml.load(text, yaml.BaseLoader)  # every value as text: no tag builds an object
     except (yaml.YAMLError, UnicodeEncodeError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" (line {mark.line + 1})" if mark else ""
