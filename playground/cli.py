@@ -12,6 +12,7 @@ from playground.refusal import Refusal
 
 if TYPE_CHECKING:
     from playground.formats.presets.reading import Imported
+    from playground.publish.space import Files
     from playground.runs.document import Document, Lane
     from playground.runs.plans import Task
 
@@ -48,8 +49,11 @@ def _parser() -> argparse.ArgumentParser:
         description="See what sampling penalties do to a language model. Alone, it serves the page.",
     )
     model_options(parser, "a model to offer; repeat it for more, and the first is the default")
-    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument(
+        "--host", help="the address to listen on (default: 127.0.0.1); 0.0.0.0 serves the local network"
+    )
     parser.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or 7860")
+    parser.add_argument("--share", action="store_true", help="also serve at a public address, through Gradio's tunnel")
     parser.set_defaults(command=_serve, model=None, device="cpu")
     commands = parser.add_subparsers(title="commands")
 
@@ -59,14 +63,21 @@ def _parser() -> argparse.ArgumentParser:
     run_options(run)
     run.set_defaults(command=_run)
 
-    export = commands.add_parser("export", help="record a run, a link, a lesson or the course")
-    what = export.add_mutually_exclusive_group(required=True)
+    export = commands.add_parser("export", help="build the live site, or record a run, a link or a lesson")
+    what = export.add_mutually_exclusive_group()
+    what.add_argument("--site", action="store_true", help="the whole playground, to run in a browser from static files")
     what.add_argument("--prompt", metavar="TEXT")
-    what.add_argument("--link", help="a link from the page's Share button")
     what.add_argument("--lesson", metavar="SLUG")
-    what.add_argument("--course", action="store_true", help="every lesson, with an index")
+    what.add_argument("--course", action="store_true", help="every lesson as a recorded page, with an index")
     export.add_argument(
-        "-o", "--output", required=True, type=Path, help="a .html, .json or .csv file; a folder for --course"
+        "--link",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a link from the page's Share button; with --site, repeat it to build several in",
+    )
+    export.add_argument(
+        "-o", "--output", required=True, type=Path, help="a .html, .json or .csv file; a folder for --site and --course"
     )
     run_options(export)
     export.set_defaults(command=_export)
@@ -80,8 +91,14 @@ def _parser() -> argparse.ArgumentParser:
     deploy = commands.add_parser("deploy", help="create a Hugging Face Space and upload to it")
     deploy.add_argument("space", metavar="OWNER/NAME")
     deploy.add_argument(
-        "--static", type=Path, metavar="FOLDER", help="publish recorded pages, which is free, instead of the app"
+        "--static",
+        nargs="?",
+        const=True,
+        type=Path,
+        metavar="FOLDER",
+        help="a free Space instead of the Gradio app: the live site, built now, or a folder from `export`",
     )
+    deploy.add_argument("--link", action="append", default=[], metavar="URL", help="a link to build into the site")
     deploy.add_argument("--private", action="store_true")
     deploy.add_argument("--dry-run", action="store_true", help="list the files, and upload nothing")
     deploy.set_defaults(command=_deploy)
@@ -93,7 +110,10 @@ def _serve(options: argparse.Namespace) -> None:
     from playground.ui.page import serve
 
     serve(
-        LocalShelf(options.model or list(REVISIONS), options.device), server_name=options.host, server_port=options.port
+        LocalShelf(options.model or list(REVISIONS), options.device),
+        server_name=options.host,
+        server_port=options.port,
+        share=options.share or None,
     )
 
 
@@ -122,9 +142,29 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from playground.runs.plans import wait_for
+    from playground.waiting import wait_for
 
-    wait_for(_write_export(options))
+    others = options.prompt is not None or options.lesson or options.course
+    if options.site:
+        _write_site(options, options.output)
+        print(options.output / "index.html")
+    elif len(options.link) + bool(others) == 1:
+        wait_for(_write_export(options))
+    else:
+        raise Refusal("Give --site, or else just one of --prompt, --link, --lesson and --course.")
+
+
+def _write_site(options: argparse.Namespace, folder: Path, address: str = "") -> None:
+    from playground import npm
+
+    if options.model:
+        raise Refusal("A site always runs the default model. Leave out --model.")
+    npm.program("node")  # refuses before the slow imports
+
+    from playground.publish.site.build import write_site
+    from playground.runs.local_models import LocalShelf
+
+    write_site(folder, [link.strip() for link in options.link], LocalShelf(device=options.device), _task(), address)
 
 
 async def _write_export(options: argparse.Namespace) -> None:
@@ -146,7 +186,7 @@ async def _write_export(options: argparse.Namespace) -> None:
     if options.lesson:
         text = await recorded.lesson_page(load_lesson(options.lesson), call)
     elif options.link:
-        text = await recorded.run_file(kind, from_fragment(options.link.strip().rpartition("#")[2]), call)
+        text = await recorded.run_file(kind, from_fragment(options.link[0].strip().rpartition("#")[2]), call)
     else:
         document = _run_document(options, [_preset(name).preset.lane() for name in options.preset or ["off"]])
         await document.write(shelf.get(), call.task)
@@ -180,10 +220,28 @@ def _import(options: argparse.Namespace) -> None:
 
 
 def _deploy(options: argparse.Namespace) -> None:
+    from tempfile import TemporaryDirectory
+
+    from playground.formats.links import hub_page
     from playground.publish import space
 
     name = space.checked_name(options.space)
-    files = space.static_files(options.static) if options.static else space.app_files()
+    if options.link and options.static is not True:
+        raise Refusal("--link goes with --static alone, which builds a site.")
+    if options.static is True:
+        if not options.dry_run:
+            space.create(name, static=True, private=options.private)  # a bad token is better found before the build
+        with TemporaryDirectory() as folder:
+            _write_site(options, Path(folder), hub_page(name) if options.private else "")
+            _upload(options, space.static_files(Path(folder)))
+    else:
+        _upload(options, space.static_files(options.static) if options.static else space.app_files())
+
+
+def _upload(options: argparse.Namespace, files: "Files") -> None:
+    from playground.publish import space
+
+    name = options.space
     if options.dry_run:
         print(
             f"Would upload {len(files)} files to the {'static' if options.static else 'Gradio'} Space {name}:",
@@ -223,7 +281,7 @@ def _task() -> "Task":
 
     from playground.runs.plans import Task
 
-    bar = tqdm(delay=1, leave=False, unit=" tokens", mininterval=0.5)
+    bar = tqdm(delay=1, leave=False, mininterval=0.5)
 
     def progress(what: str, done: int, total: int) -> None:
         bar.set_description_str(what, refresh=False)

@@ -14,6 +14,7 @@ class Call:
     shelf: Shelf
     task: Task
     emit: Callable[[Event], None]
+    address_for_others: Callable[[str, bool], str] = lambda page, signed: page
 
     async def model(self, document: Document) -> Model:
         return await document.model_from(self.shelf, self.task)

@@ -15,7 +15,7 @@ from playground.refusal import Refusal
 
 Action = Callable[[Any, Call], Awaitable[None]]
 
-# "export" writes recorded pages, so publish adds it.
+# publish adds "export", which writes recorded pages, and a site's worker adds "load_model".
 ACTIONS: dict[str, Action] = {
     "open": documents.open_address,
     "lesson": teaching.open_lesson,
@@ -53,7 +53,7 @@ async def to_the_end(work: Awaitable[None], call: Call) -> bool:
         return False
     except Refusal as refusal:
         # A message may quote the input, and JSON cannot carry half of a character.
-        call.emit(Failed("refused", str(refusal).encode(errors="replace").decode()))
+        call.emit(Failed(refusal.cause, str(refusal).encode(errors="replace").decode()))
         return False
     except Exception as error:
         # The message is left out of the log, as it may quote a prompt.

@@ -10,6 +10,7 @@ from playground.formats.presets.reading import KeyReport
 from playground.formats.presets.writing import Snippet
 from playground.lessons.files import CardKind
 from playground.lessons.glossary import CardPart
+from playground.refusal import Cause
 from playground.runs.document import Document, Lane, Pin, SettingsField
 from playground.runs.wording import Sentence
 from playground.sampling.chart_plan import ChartName
@@ -37,7 +38,7 @@ class Done:
 @schema
 @dataclass
 class Failed:
-    cause: Literal["refused", "busy", "lost", "fault"]  # bad input, a full server, no connection, or a fault of ours
+    cause: Cause
     message: str
     type: Literal["failed"] = "failed"
 
@@ -351,6 +352,7 @@ class ExperimentResult:
 class Link:
     link: str
     qr_code: str | None
+    is_local: bool  # no other device can open it
     type: Literal["link"] = "link"
 
 

@@ -42,6 +42,12 @@ class ListMenus:
 
 @schema
 @dataclass
+class LoadModel:
+    keep: Flag  # in the browser's storage, for the next visit
+
+
+@schema
+@dataclass
 class AboutDocument:
     document: Document
 
@@ -122,6 +128,7 @@ class Blame(AboutLane):
 class Share:
     document: Document
     page: Text
+    signed: Flag = False  # the page is in a private Space's frame
     lesson: Text = ""
 
 
@@ -165,4 +172,5 @@ REQUESTS: dict[str, type[Any]] = {
     "import": Import,
     "behave": Behave,
     "runtimes": AboutLane,
+    "load_model": LoadModel,
 }

@@ -16,6 +16,7 @@ from playground.sampling.chain import Trace
 from playground.sampling.chart_plan import chart_plan, interleaved
 from playground.sampling.settings import Settings, key_label
 from playground.sampling.stage import ONLY_WHEN_LOOPING
+from playground.sampling.stages.counting import WINDOW
 
 
 class _PartingWatch:
@@ -102,7 +103,7 @@ def _header(model: Model, document: Document, plan: Plan, read: Callable[[int], 
     settings, vocabulary = plan.settings, model.vocabulary
     typed = typed_span(model, list(plan.prompt_ids), document.chat, document.system)
     return events.LaneHeader(
-        summary=settings.summary(),
+        summary=_summary(settings),
         prompt_ids=list(plan.prompt_ids),
         pieces=[read(token) for token in (*plan.prompt_ids, *plan.given)],
         typed=events.Span(typed.start, typed.stop),
@@ -116,6 +117,12 @@ def _header(model: Model, document: Document, plan: Plan, read: Callable[[int], 
             key: note for stage in settings.active for key, note in stage.describe_texts(settings, vocabulary).items()
         },
     )
+
+
+def _summary(settings: Settings) -> str:
+    if any(WINDOW in stage.shared for stage in settings.active):
+        return f"{settings.summary()} (window: {settings.text(WINDOW.key)})"
+    return settings.summary()
 
 
 def _charts(settings: Settings) -> list[events.Chart]:

@@ -1,7 +1,7 @@
 """Links, and a lane's settings as requests to other runtimes."""
 
 from dataclasses import replace
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import segno
 
@@ -10,19 +10,31 @@ from playground.actions.call import Call
 from playground.formats import links
 from playground.formats.presets.files import Preset
 from playground.formats.presets.writing import EXPORTS, snippet
+from playground.refusal import Refusal
 
 # A longer link makes a code too fine to scan from the back of a room.
 _QR_CHARACTERS = 300
 
 
 async def share(request: requests.Share, call: Call) -> None:
-    link = links.address(request.page)
+    link = call.address_for_others(_checked_page(request.page), request.signed)
+    is_local = links.is_loopback(link)
     if request.lesson:
         link += "?lesson=" + quote(request.lesson)
     else:
         link += "#" + links.to_fragment(replace(request.document, model=call.model_name(request.document)))
-    code = segno.make(link, error="l").svg_data_uri(scale=8, light="white") if len(link) <= _QR_CHARACTERS else None
-    call.emit(events.Link(link, code))
+    fits = len(link) <= _QR_CHARACTERS
+    code = segno.make(link, error="l").svg_data_uri(scale=8, light="white") if fits and not is_local else None
+    call.emit(events.Link(link, code, is_local))
+
+
+def _checked_page(page: str) -> str:
+    try:
+        parts = urlsplit(page)
+        _ = parts.port  # reading it checks it
+    except ValueError:
+        raise Refusal("page must be a web address.") from None
+    return parts._replace(query="", fragment="").geturl()
 
 
 async def write_snippets(request: requests.AboutLane, call: Call) -> None:

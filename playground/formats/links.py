@@ -3,10 +3,10 @@
 import base64
 import binascii
 import json
-import os
 import re
 import zlib
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from playground import limits
 from playground.formats.presets.files import load_preset, preset_files
@@ -72,8 +72,12 @@ def _slug(name: str) -> str:
     return name if name in preset_files() else name.lower().replace(" ", "-")
 
 
-def address(page: str) -> str:
-    """Where links should point. Inside a Space's frame, the page's own address is not the one to pass on."""
-    if host := os.environ.get("SPACE_HOST"):
-        return f"https://{host.split(',')[0].strip()}/"
-    return re.split("[?#]", page)[0]
+def hub_page(space: str) -> str:
+    """The Hub's own page for a Space, which hands its query and fragment on. A private Space has no other."""
+    return f"https://huggingface.co/spaces/{space}"
+
+
+def is_loopback(address: str) -> bool:
+    """Whether an address means "this computer" wherever it is opened."""
+    host = urlsplit(address).hostname or ""
+    return host in ("localhost", "0.0.0.0", "::1", "::") or host.startswith("127.") or host.endswith(".localhost")

@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from markupsafe import Markup
+
 from playground.actions import dispatch, events, requests
 from playground.actions.call import Call
 from playground.actions.diagnosing import explain_the_parting, report_findings
@@ -49,7 +51,8 @@ async def run_file(kind: str, document: Document, call: Call) -> str:
     return json.dumps(tables.records_json(names, runs, model.vocabulary), ensure_ascii=False)
 
 
-async def lesson_page(lesson: Lesson, call: Call, index: bool = False) -> str:
+async def lesson_page(lesson: Lesson, call: Call, next_page: str = "") -> str:
+    """`next_page` is the file that follows it in a course."""
     told: list[events.Event] = []
     await tell_lesson(lesson, replace(call, emit=told.append))
     shown = {card.scene for card in lesson.cards}
@@ -58,7 +61,7 @@ async def lesson_page(lesson: Lesson, call: Call, index: bool = False) -> str:
         for event in told
         if isinstance(event, events.Scene) and event.name in shown
     ]
-    return _page(lesson.title, events.Recording(scenes, told), index)
+    return _page(lesson.title, events.Recording(scenes, told), next_page)
 
 
 async def write_course(folder: Path, call: Call, written: Callable[[Path], None]) -> None:
@@ -66,10 +69,10 @@ async def write_course(folder: Path, call: Call, written: Callable[[Path], None]
     if problems:
         raise Refusal(problems[0])
     folder.mkdir(parents=True, exist_ok=True)
-    for lesson in lessons:
-        path = folder / f"{lesson.slug}.html"
-        path.write_text(await lesson_page(lesson, call, index=True), "utf-8")
-        written(path)
+    files = [*(f"{lesson.slug}.html" for lesson in lessons), "index.html"]
+    for lesson, file, next_file in zip(lessons, files, files[1:], strict=False):
+        (folder / file).write_text(await lesson_page(lesson, call, next_file), "utf-8")
+        written(folder / file)
     entries = [(f"{lesson.slug}.html", lesson.title, lesson.summary) for lesson in lessons]
     (folder / "index.html").write_text(index_page(entries), "utf-8")
     written(folder / "index.html")
@@ -81,6 +84,10 @@ def index_page(entries: list[tuple[str, str, str]]) -> str:
 
 
 async def _scene(name: str, document: Document, call: Call) -> events.RecordedScene:
+    return events.RecordedScene(name, (await call.model(document)).name, document, await events_of(document, call))
+
+
+async def events_of(document: Document, call: Call) -> list[events.Event]:
     """The events that the live page would get for this document."""
     told: list[events.Event] = []
     recorder = replace(call, emit=told.append)
@@ -89,21 +96,30 @@ async def _scene(name: str, document: Document, call: Call) -> events.RecordedSc
     if len(document.lanes) > 1:
         await explain_the_parting(requests.AboutDocument(document), recorder)
     await report_findings(requests.AboutDocument(document), recorder)
-    return events.RecordedScene(name, (await call.model(document)).name, document, told)
+    return told
 
 
-def _page(title: str, recording: events.Recording, index: bool = False) -> str:
-    # As base64, no prompt or token can be mistaken for markup.
-    packed = base64.b64encode(gzip.compress(adapter(events.Recording).dump_json(recording), 2, mtime=0)).decode()
+def _page(title: str, recording: events.Recording, next_page: str = "") -> str:
     return markup.render(
         "publish/templates/recorded.html",
         title=title,
-        index=index,
-        recording=packed,
+        next_page=next_page,
+        recording=_packed(adapter(events.Recording).dump_json(recording)),
+        plotly=_packed_plotly(),
         constants=json.dumps(constants([])),
         styles=markup.styles(),
         modules=_modules(),
     )
+
+
+def _packed(data: bytes) -> Markup:
+    """As base64, no prompt or token can be mistaken for markup."""
+    return Markup(base64.b64encode(gzip.compress(data, 5, mtime=0)).decode())
+
+
+@cache
+def _packed_plotly() -> Markup:
+    return _packed(markup.plotly_script().read_bytes())
 
 
 @cache
@@ -113,7 +129,6 @@ def _modules() -> dict[str, str]:
         path.name: re.sub(r'from "\./', 'from "', path.read_text("utf-8"))
         for path in (markup.STATIC / "drawing").glob("*.js")
     }
-    sources["plotly"] = markup.plotly_script().read_text("utf-8")
     return {
         name: "data:text/javascript;base64," + base64.b64encode(text.encode()).decode()
         for name, text in sources.items()

@@ -10,7 +10,8 @@ from typing import Any
 from playground import limits
 from playground.actions.events import Event, Progress, to_json
 from playground.refusal import Refusal
-from playground.runs.plans import Task, wait_for
+from playground.runs.plans import Task
+from playground.waiting import wait_for
 
 # Emits its events, and says whether it succeeded.
 Work = Callable[[Task, Callable[[Event], None]], Coroutine[Any, Any, bool]]
@@ -22,6 +23,8 @@ _SECONDS_BETWEEN_PROGRESS = 0.25
 
 
 class BusyError(Refusal):
+    cause = "busy"
+
     def __init__(self) -> None:
         super().__init__(f"The server is busy with {limits.REQUESTS} other requests. Try again in a moment.")
 

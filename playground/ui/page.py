@@ -1,5 +1,6 @@
 """Builds the Gradio app: the workspace widget, and the one public endpoint."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
@@ -16,12 +17,13 @@ from playground.formats.presets.files import Preset, load_preset
 from playground.runs.generation import generate
 from playground.runs.local_models import LocalShelf
 from playground.runs.plans import Task
+from playground.ui.addresses import network_address
 from playground.ui.jobs import BusyError
 from playground.ui.routes import Backend
 from playground.ui.scripts import packed_scripts, preloading, scripts_address
 from playground.viewer import markup
 
-_MOUNT = 'import(new URL("%s/page/main.js", location.href)).then((page) => page.mount(element.querySelector("#pp")));'
+_MOUNT = 'import(new URL("%s/page/server.js", location.href)).then((page) => page.start(element.querySelector("#pp")));'
 # Gets Gradio's own frame out of the way.
 _FRAME_STYLES = """
 .gradio-container :is(.main, .wrap, .contain, .column, .html-container), #workspace {
@@ -73,9 +75,11 @@ def serve(shelf: LocalShelf, **launch_options: Any) -> None:
     backend.warm_up()
     head = '<script src="playground/plotly" async id="plotly-script" onerror="this.dataset.failed = true"></script>'
     head += f"<style>{_FRAME_STYLES}{markup.styles(live=True)}</style>"
-    live_scripts = (name for name in packed_scripts() if "recorded" not in name)
+    live_scripts = (name for name in packed_scripts() if name != "drawing/recorded.js")
     head += "".join(f'<link rel="modulepreload" href="{scripts_address()}/{name}">' for name in live_scripts)
-    build(backend).launch(
+    app = build(backend)
+    app.launch(
+        prevent_thread_lock=True,
         head=head,
         app_kwargs={"routes": backend.routes(), "middleware": [Middleware(preloading)]},
         footer_links=[],
@@ -85,3 +89,9 @@ def serve(shelf: LocalShelf, **launch_options: Any) -> None:
         ssr_mode=False,
         **launch_options,
     )
+    backend.addresses.tunnel, backend.addresses.listening_on = app.share_url, app.server_name
+    if app.server_name == "0.0.0.0" and "SPACE_ID" not in os.environ:
+        host = network_address()
+        where = f"http://{host}:{app.server_port}" if host else "none, as this computer is on no network"
+        print(f"* Address for other devices on this network: {where}", flush=True)
+    app.block_thread()

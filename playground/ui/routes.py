@@ -26,7 +26,9 @@ from playground.lessons.files import course
 from playground.publish.recorded import ALL_ACTIONS
 from playground.refusal import Refusal
 from playground.runs.local_models import LocalShelf
+from playground.runs.plans import Task
 from playground.ui import scripts
+from playground.ui.addresses import Addresses, network_address
 from playground.ui.jobs import BusyError, Job, Jobs
 
 # A file of FILE_BYTES may grow sixfold as JSON.
@@ -50,7 +52,7 @@ class _JobResponse(StreamingResponse):
 
 class Backend:
     def __init__(self, shelf: LocalShelf) -> None:
-        self.shelf, self.jobs = shelf, Jobs()
+        self.shelf, self.jobs, self.addresses = shelf, Jobs(), Addresses()
         self._last_request = time.monotonic()
         self._lessons_started = threading.Lock()
 
@@ -67,10 +69,14 @@ class Backend:
         """The job for a request, and the call that lets go of it."""
         # Replies also depend on the preset and lesson files, which a teacher may edit at any time.
         files = _file_versions() if action in ("menus", "lesson", "open", "export") else []
-        key = hashlib.sha256(json.dumps([action, request, files]).encode()).hexdigest()
-        job = self.jobs.join(
-            key, lambda task, emit: dispatch.answer(action, request, Call(self.shelf, task, emit), ALL_ACTIONS)
-        )
+        network = network_address() if action == "share" else None  # a laptop may have joined another
+        key = hashlib.sha256(json.dumps([action, request, files, network]).encode()).hexdigest()
+
+        async def work(task: Task, emit: Callable[[Event], None]) -> bool:
+            call = Call(self.shelf, task, emit, self.addresses.for_others)
+            return await dispatch.answer(action, request, call, ALL_ACTIONS)
+
+        job = self.jobs.join(key, work)
         return job, lambda: self.jobs.leave(key, job)
 
     async def _act(self, http: Request) -> Response:

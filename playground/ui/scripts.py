@@ -19,7 +19,7 @@ _JAVASCRIPT = "text/javascript; charset=utf-8"
 @cache
 def packed_scripts() -> dict[str, bytes]:
     """By path inside the static folder."""
-    paths = sorted(markup.STATIC.rglob("*.js"))
+    paths = [path for path in sorted(markup.STATIC.rglob("*.js")) if path.parent.name not in ("site", "workers")]
     return {path.relative_to(markup.STATIC).as_posix(): gzip.compress(path.read_bytes(), mtime=0) for path in paths}
 
 

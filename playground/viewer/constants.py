@@ -66,13 +66,14 @@ class Constants:
     classes: list[str]
     runtimes: dict[str, str]
     models: list[str]
+    in_browser: bool  # on a site, only the first model can write, and only once it is loaded
     link_keys: list[str]  # an address with one of these in its query opens a run
     limits: Limits
     rows: int
     themes: dict[str, Theme]
 
 
-def constants(models: list[str]) -> dict[str, Any]:
+def constants(models: list[str], in_browser: bool = False) -> dict[str, Any]:
     values = Constants(
         fields={setting.key: _field(setting) for setting in (*SETTINGS.values(), *RUN_OPTIONS)},
         stages=[
@@ -82,6 +83,7 @@ def constants(models: list[str]) -> dict[str, Any]:
         classes=list(CLASSES),
         runtimes={name: runtime.label for name, runtime in RUNTIMES.items()},
         models=models,
+        in_browser=in_browser,
         link_keys=list(QUERY_KEYS),
         limits=Limits(limits.LANES, limits.PINS, limits.FILE_BYTES, limits.NAME_CHARACTERS),
         rows=ROWS + 1,

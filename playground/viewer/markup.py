@@ -1,15 +1,17 @@
 """The page's markup and styles, which the live page and recorded pages share."""
 
 import json
-from importlib.util import find_spec
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from playground import limits, paths
+from playground import limits, npm, paths
 from playground.formats.presets.runtimes import RUNTIMES
 from playground.lessons.glossary import GLOSSARY
+from playground.refusal import Refusal
 from playground.sampling.settings import SETTINGS, STAGE_OF, SWITCHES
 from playground.sampling.stages import STAGES
 from playground.viewer.constants import FIRST_SIGHT, constants
@@ -18,23 +20,27 @@ from playground.viewer.figures import PALETTES
 STATIC = Path(__file__).parent / "static"
 
 
+@cache
 def plotly_script() -> Path:
-    """The installed package's own bundle, found without the cost of importing it."""
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "package_data" / "plotly.min.js"
+    """Plotly's small bundle comes from npm. Without Node.js, the Python package's own draws the same charts."""
+    try:
+        return npm.installed("plotly") / "plotly.js-basic-dist-min" / "plotly-basic.min.js"
+    except Refusal:
+        return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
 
 
 def render(template: str, **values: Any) -> str:
     """`template` is a path inside the package. Every value is escaped."""
     environment = Environment(loader=FileSystemLoader(paths.PACKAGE), autoescape=True, undefined=StrictUndefined)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(glossary=GLOSSARY, **values)
 
 
-def live_page(models: list[str]) -> str:
+def live_page(models: list[str], in_browser: bool = False) -> str:
     return render(
         "viewer/templates/page.html",
-        constants=json.dumps(constants(models)),
+        constants=json.dumps(constants(models, in_browser)),
+        in_browser=in_browser,
         settings=SETTINGS,
         switches=SWITCHES,
         stage_of=STAGE_OF,

@@ -1,14 +1,20 @@
 // Starts a recorded page: the same viewer, fed from the file instead of a server.
 /** @import { Recording } from "#schema" */
-import { find, findAll } from "./dom.js";
+import { find, findAll, make } from "./dom.js";
 import { lessonCard } from "./lesson_card.js";
 import { docFrom, FIRST_LOOK, lengthOf, withEvents } from "./shown.js";
 import { Viewer } from "./viewer.js";
 
+/** @param {string} packed gzip, in base64 */
+function unpacked(packed = "") {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
 const root = find(document, "#pp");
-const bytes = Uint8Array.from(atob(root.dataset.recording ?? ""), (character) => character.charCodeAt(0));
 /** @type {Recording} */
-const recording = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const recording = JSON.parse(await unpacked(root.dataset.recording));
+document.head.append(make("script", { text: await unpacked(root.dataset.plotly) }));
 
 const lesson = recording.lesson.find((event) => event.type === "lesson");
 const cards = recording.lesson.filter((event) => event.type === "card");
@@ -24,7 +30,9 @@ const viewer = new Viewer(root, JSON.parse(root.dataset.constants ?? ""), {
   move: (by) => change({ step: state.step + by }),
   look: (changes) => change({ look: { ...state.look, ...changes } }),
 });
-const drawCard = lessonCard(root, (card) => change({ card, step: cards[card].step }), null);
+const { nextPage } = root.dataset;
+const nextLesson = nextPage ? () => location.assign(`./${nextPage}`) : null;
+const drawCard = lessonCard(root, (card) => change({ card, step: cards[card].step }), nextLesson);
 
 /** @param {Partial<typeof state>} changes */
 function change(changes) {
@@ -36,7 +44,10 @@ function change(changes) {
   const veiled = card?.kind === "predict";
   viewer.show({ shown, step: state.step, look: state.look, veiled, streaming: false, following: false, writing: [] });
   drawCard(lesson ? { ...lesson, index: state.card, card, waiting: "" } : null);
-  find(root, ".about").textContent = `Recorded from ${model}, seed ${shown.doc.seed}`;
+  find(root, ".lesson-fixed").hidden = card?.kind !== "try";
+  // Beside others, each lane shows its own settings.
+  const settings = shown.lanes.length === 1 ? `: ${shown.lanes[0].header.summary}` : "";
+  find(root, ".about").textContent = `Recorded from ${model}, seed ${shown.doc.seed}${settings}`;
 }
 
 for (const button of findAll(root, "[data-move]"))

@@ -116,6 +116,7 @@ export class Viewer {
       this.drawStart(picture);
       this.chartsDrawnAt = -Infinity;
       this.timelineDrawnAt = now;
+      find(this.root, ".timeline").classList.add("behind");
     }
     if (this.changed.parting(shown.parting))
       find(this.root, "#divergence").replaceChildren(...sentence(shown.parting ?? []));
@@ -135,8 +136,9 @@ export class Viewer {
 
     if (streaming && now - this.timelineDrawnAt < TIMELINE_PAUSE) return;
     // The selected step is what someone is waiting for, so the timeline takes the next frame.
-    if (textChanged || chartsChanged) this.redraw();
-    else if (this.timeline.draw(picture)) this.timelineDrawnAt = now;
+    if (textChanged || chartsChanged) return this.redraw();
+    if (this.timeline.draw(picture)) this.timelineDrawnAt = now;
+    find(this.root, ".timeline").classList.remove("behind");
   }
 
   /** @param {Picture} picture */

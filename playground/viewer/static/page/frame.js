@@ -3,19 +3,20 @@
 /** @import { State, Tab } from "../state/types" */
 /** @import { Follower, Page } from "./types" */
 import { find, findAll, make, setText, watcher } from "../drawing/dom.js";
-import { deskOf } from "../state/desk.js";
+import { deskOf, shownOf } from "../state/desk.js";
 import { cardOf } from "../state/lessons.js";
 import { canRetry, isWaitingOn, troubleOf } from "../state/requests.js";
 import { progressText, setValue } from "./inputs.js";
 
 /** @param {State} state */
 function progressOf(state) {
-  const { opening, lesson, model, run } = state.requests;
-  const progress = [model, opening, cardOf(state) ? undefined : lesson, run].find(
+  const { opening, lesson, model, run, preview } = state.requests;
+  const progress = [model, opening, cardOf(state) ? undefined : lesson, run, preview].find(
     (request) => request?.progress,
   )?.progress;
   if (progress) return progressText(progress);
-  return state.switchingTo === null ? "" : `Loading ${state.switchingTo}…`;
+  if (state.switchingTo !== null) return `Loading ${state.switchingTo}…`;
+  return isBusy(state) && !shownOf(state) ? "Loading…" : "";
 }
 
 /** @param {State} state */
@@ -53,12 +54,13 @@ export function frame({ root, dispatch }) {
   /** @param {State} state */
   function drawMessage(state) {
     const trouble = troubleOf(state);
-    const text = state.message?.text ?? (trouble ? `${trouble} Trying again by itself…` : "");
+    const own = trouble && state.message?.offersModel ? undefined : state.message?.text;
+    const text = own ?? (trouble ? `${trouble} Trying again by itself…` : "");
     if (!changed.message(text, state.message, canRetry(state))) return;
     banner.hidden = !text;
     banner.classList.toggle("note", state.message?.problem === false);
     setText(find(banner, "span"), text);
-    find(banner, ".retry").hidden = !canRetry(state);
+    find(banner, ".retry").hidden = !canRetry(state) || Boolean(state.message?.offersModel);
     find(banner, ".dismiss").hidden = !state.message;
   }
 
@@ -79,6 +81,8 @@ export function frame({ root, dispatch }) {
     root.classList.toggle("no-document", !doc);
     setValue(models, state.switchingTo ?? (doc?.model || state.constants.models[0]));
     models.classList.toggle("unused", Boolean(doc?.toy.length));
+    // A site has one model, so its menu is only the way back from a lesson's other one.
+    models.hidden = state.constants.in_browser && models.selectedIndex === 0;
     setText(progress, progressOf(state));
     if (root.ariaBusy !== `${isBusy(state)}`) root.ariaBusy = `${isBusy(state)}`;
     drawMessage(state);

@@ -1,5 +1,5 @@
 // Puts the live page together: one state, the views that draw it, and the effects that follow it.
-/** @import { Follower, Page } from "./types" */
+/** @import { Answers, Follower, Page } from "./types" */
 import { startState } from "../state/start.js";
 import { update } from "../state/update.js";
 import { address, currentArrival } from "./address.js";
@@ -7,6 +7,7 @@ import { compareTools } from "./compare_tools.js";
 import { dialogs } from "./dialogs.js";
 import { experimentDialogs } from "./experiment_dialogs.js";
 import { frame } from "./frame.js";
+import { modelButton } from "./model_button.js";
 import { network } from "./network.js";
 import { presetDialog } from "./preset_dialog.js";
 import { runView } from "./run_view.js";
@@ -25,11 +26,12 @@ const VIEWS = [
   experimentDialogs,
   dialogs,
   frame,
+  modelButton,
 ];
 const EFFECTS = [network, address, storage];
 
-/** @param {HTMLElement} root */
-export function mount(root) {
+/** @param {HTMLElement} root @param {Answers} answers */
+export function mount(root, answers) {
   let state = startState(JSON.parse(root.dataset.constants ?? ""), keptState(), savedPresets());
   /** @type {Follower[]} */
   let followers = [];
@@ -38,6 +40,7 @@ export function mount(root) {
   /** @type {Page} */
   const page = {
     root,
+    answers,
     get state() {
       return state;
     },
@@ -58,4 +61,5 @@ export function mount(root) {
   };
   followers = [...EFFECTS, ...VIEWS].map((start) => start(page));
   page.dispatch("arrive", currentArrival());
+  return page;
 }

@@ -1,45 +1,9 @@
-// Sends the state's open requests to the server, and cancels those that it no longer holds.
-/** @import { Call, Event, Request } from "../state/types" */
+// Sends the state's open requests to Python, and cancels those that it no longer holds.
+/** @import { Request } from "../state/types" */
 /** @import { Follower, Page } from "./types" */
 
-/** @type {Event} */
-const LOST = {
-  type: "failed",
-  cause: "lost",
-  message: "The connection to the server was lost. Your text and settings are kept.",
-};
-
-/**
- * One POST, answered by lines of JSON. The events always end with "done" or "failed".
- * @param {Call} call @param {AbortSignal} signal @returns {AsyncGenerator<Event[]>}
- */
-async function* answers({ action, body }, signal) {
-  const options = {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-    signal,
-  };
-  const response = await fetch(`playground/do/${action}`, options).catch(() => null);
-  const isOurs = response?.headers.get("Content-Type")?.includes("ndjson");
-  const reader = isOurs ? response?.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
-  let unfinished = "";
-  let ended = false;
-  while (reader) {
-    const chunk = await reader.read().catch(() => null);
-    if (!chunk || chunk.done) break;
-    const lines = (unfinished + chunk.value).split("\n");
-    unfinished = lines.pop() ?? "";
-    /** @type {Event[]} */
-    const events = lines.map((line) => JSON.parse(line));
-    ended ||= events.some(({ type }) => type === "done" || type === "failed");
-    if (events.length) yield events;
-  }
-  if (!ended) yield [LOST];
-}
-
 /** @param {Page} page @returns {Follower} */
-export function network({ dispatch }) {
+export function network({ dispatch, answers }) {
   /** @type {Map<number, AbortController>} */
   const sent = new Map();
 

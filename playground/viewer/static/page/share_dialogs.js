@@ -4,6 +4,7 @@
 import { download, downloadText, find, findAll, make, setText, watcher } from "../drawing/dom.js";
 import { stepImage } from "../drawing/step_figure.js";
 import { currentShown, deskOf } from "../state/desk.js";
+import { sharesLesson } from "../state/dialogs.js";
 import { cardOf } from "../state/lessons.js";
 import { setOptions, setValue } from "./inputs.js";
 
@@ -14,13 +15,18 @@ function sharePanel(page) {
   const field = find(panel, "input", HTMLInputElement);
   const image = find(panel, "img", HTMLImageElement);
   const changed = watcher();
+  const choice = find(panel, ".segments");
   let toggling = false;
+
+  for (const button of findAll(choice, "button"))
+    button.onclick = () => dispatch("setDialog", { sharesLesson: Boolean(button.dataset.lesson) });
 
   // The browser opens and closes the panel by itself, at a click outside for one.
   panel.addEventListener("beforetoggle", (event) => {
     const opens = /** @type {ToggleEvent} */ (event).newState === "open";
     toggling = true;
-    if (opens) dispatch("openDialog", { name: "share", page: location.origin + location.pathname });
+    const signed = new URLSearchParams(location.search).has("__sign");
+    if (opens) dispatch("openDialog", { name: "share", page: { page: location.origin + location.pathname, signed } });
     else if (page.state.dialog?.name === "share") dispatch("closeDialog");
     toggling = false;
   });
@@ -28,15 +34,20 @@ function sharePanel(page) {
   return (state) => {
     const dialog = state.dialog?.name === "share" ? state.dialog : null;
     if (!dialog && !toggling && panel.matches(":popover-open")) panel.hidePopover();
-    if (!changed(dialog)) return;
-    const opensLesson = cardOf(state) && !deskOf(state)?.work.edited;
-    const about = opensLesson
+    if (!changed(dialog) || !dialog) return;
+    choice.hidden = !cardOf(state);
+    for (const button of findAll(choice, "button"))
+      button.ariaPressed = `${Boolean(button.dataset.lesson) === sharesLesson(state)}`;
+    find(panel, ".only-here").hidden = !dialog.link?.is_local;
+    find(panel, "[data-copy]", HTMLButtonElement).disabled = !dialog.link;
+    field.placeholder = dialog.problem ? "" : "Making the link…";
+    const about = sharesLesson(state)
       ? "This link opens the lesson."
       : "The whole run is inside this link, prompt included, so it never expires.";
-    setText(find(panel, ".share-about"), dialog?.problem || about);
-    setValue(field, dialog?.link?.link ?? "");
-    image.hidden = !dialog?.link?.qr_code;
-    if (dialog?.link?.qr_code) image.src = dialog.link.qr_code;
+    setText(find(panel, ".share-about"), dialog.problem || about);
+    setValue(field, dialog.link?.link ?? "");
+    image.hidden = !dialog.link?.qr_code;
+    if (dialog.link?.qr_code) image.src = dialog.link.qr_code;
   };
 }
 

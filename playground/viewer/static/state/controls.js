@@ -11,8 +11,8 @@ export const isDragging = (state) => Boolean(state.gesture?.startsWith("drag "))
 
 /** @param {State} state @param {Work} work with the chosen lane changed @param {string | null} gesture @returns {State} */
 function changeLane(state, work, gesture = null) {
-  if (!rewritesOnChange(work)) return edit(state, work, gesture);
-  return { ...edit(state, usingPromptForAll(afterChange(work, work.chosen)), gesture), following: true };
+  if (!rewritesOnChange(state, work)) return edit(state, work, gesture);
+  return { ...edit(state, usingPromptForAll(afterChange(state, work, work.chosen)), gesture), following: true };
 }
 
 /** @param {State} state @param {{ key: string, value: unknown }} change */

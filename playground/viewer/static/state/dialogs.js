@@ -1,5 +1,5 @@
 // Opening and closing dialogs, and the requests that their buttons make.
-/** @import { Dialog, DialogName, Errand, Forms, State } from "./types" */
+/** @import { Dialog, Errand, Forms, State } from "./types" */
 import { withProblem, workOf } from "./desk.js";
 import { EMPTY_PROMPT, promptIsBlank } from "./typing.js";
 import { chosenLane } from "./work.js";
@@ -36,7 +36,7 @@ export const typeImport = (state, importText) => ({
   importText,
 });
 
-/** @param {State} state @param {{ name: DialogName, page?: string }} asked @returns {State} */
+/** @param {State} state @param {Pick<Dialog, "name" | "page">} asked @returns {State} */
 export const openDialog = (state, { name, page }) => ({
   ...closeDialog(state),
   dialog: { name, page, problem: "", errand: null },
@@ -64,3 +64,7 @@ export function runtimesSource(state) {
 
 /** @param {State} state */
 export const showRuntimes = (state) => sendErrand(state, { kind: "runtimes", lane: runtimesSource(state) });
+
+/** In a lesson, Share gives the lesson's link until the run has been changed. @param {State} state */
+export const sharesLesson = (state) =>
+  state.place.lesson !== null && (state.dialog?.sharesLesson ?? !workOf(state).edited);

@@ -3,12 +3,13 @@
 import { errand, experiment, preview } from "./channels/dialogs.js";
 import { lesson, menus, model, opening } from "./channels/documents.js";
 import { findings, parting, run } from "./channels/runs.js";
+import { loading, loseModel, offerModel } from "./model.js";
 
 const FIRST_RETRY = 1000;
 const SLOWEST_RETRY = 5000;
 
 /** @type {Record<ChannelName, Channel>} findings look at the run's request, so they come after it */
-const CHANNELS = { opening, lesson, model, run, parting, findings, errand, preview, experiment, menus };
+const CHANNELS = { loading, opening, lesson, model, run, parting, findings, errand, preview, experiment, menus };
 const NAMES = /** @type {ChannelName[]} */ (Object.keys(CHANNELS));
 
 /** @param {State} state @param {ChannelName} name @param {Request | undefined} request @returns {State} */
@@ -59,11 +60,10 @@ export function receive(start, { id, events }) {
     const trouble = { message: last.message, tries: (request.trouble?.tries ?? 0) + 1 };
     return withRequest(state, name, { ...request, progress, trouble, status: "retry" });
   }
-  return channel.fail(
-    withRequest(state, name, { ...request, progress, trouble: null, status: "failed" }),
-    last,
-    request,
-  );
+  state = withRequest(state, name, { ...request, progress, trouble: null, status: "failed" });
+  state = channel.fail(state, last, request);
+  if (last.cause === "no room") return loseModel(state, last.message);
+  return last.cause === "no model" ? offerModel(state, last.message) : state;
 }
 
 /** @param {Request | undefined} request */

@@ -32,6 +32,13 @@ export function startState(constants, kept, savedPresets) {
   return {
     ...(kept ?? NOTHING_KEPT),
     constants,
+    model: {
+      status: constants.in_browser ? "absent" : "ready",
+      bytes: null,
+      isKept: false,
+      lackedRoom: false,
+      postponed: null,
+    },
     savedPresets,
     menus: null,
     menusAsked: 0,

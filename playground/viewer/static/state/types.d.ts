@@ -82,7 +82,8 @@ export interface Dialog {
   name: DialogName;
   problem: string;
   errand: Errand | null;
-  page?: string;
+  page?: Pick<Requests["share"], "page" | "signed">;
+  sharesLesson?: boolean; // the visitor's choice between the lesson's link and this run's
   link?: Schema.Link;
   snippets?: Schema.Snippets;
   snippet?: number;
@@ -107,7 +108,17 @@ export interface Forms {
 }
 
 export type ChannelName =
-  "opening" | "lesson" | "menus" | "run" | "parting" | "findings" | "model" | "errand" | "preview" | "experiment";
+  | "loading"
+  | "opening"
+  | "lesson"
+  | "menus"
+  | "run"
+  | "parting"
+  | "findings"
+  | "model"
+  | "errand"
+  | "preview"
+  | "experiment";
 
 export type Call = { [Name in keyof Requests]: { action: Name; body: Requests[Name] } }[keyof Requests];
 
@@ -151,7 +162,17 @@ export interface Kept {
   removedPresets: SavedPreset[]; // deleted or overwritten, newest last
 }
 
+/** On a server, the model is always ready. */
+export interface ModelState {
+  status: "absent" | "loading" | "ready";
+  bytes: number | null; // left to fetch
+  isKept: boolean; // whether it can start with no download
+  lackedRoom: boolean;
+  postponed: { name: string; value: unknown[]; revision: number } | null; // the action that waits for it
+}
+
 export interface State extends Kept {
+  model: ModelState;
   constants: Schema.Constants;
   savedPresets: SavedPreset[];
   menus: Schema.Menus | null;
@@ -167,7 +188,7 @@ export interface State extends Kept {
   switchingTo: string | null; // a model that is being loaded
   dialog: Dialog | null;
   importText: string; // never stored, and forgotten once it has been applied, as it may hold a password
-  message: { text: string; problem: boolean } | null;
+  message: { text: string; problem: boolean; offersModel?: boolean } | null;
   download: Schema.File | null;
   requests: Partial<Record<ChannelName, Request>>;
 }

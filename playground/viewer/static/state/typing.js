@@ -62,16 +62,17 @@ export function enterValue(state, box) {
 }
 
 /** A value that cannot be used stays in its box, with the reason. @param {State} state @param {Work} work @param {string} name @returns {Work} */
-function usingDraft({ constants }, work, name) {
+function usingDraft(state, work, name) {
+  const { constants } = state;
   const { lane, key } = boxNamed(name);
   const { text } = work.drafts[name];
   const rest = { ...work, drafts: without(work.drafts, name) };
   if (lane !== null && key === "prompt")
-    return afterChange(withLane(rest, lane, { prompt: text.trim() ? text : null }), lane);
+    return afterChange(state, withLane(rest, lane, { prompt: text.trim() ? text : null }), lane);
 
   const reading = readField(constants.fields[key], text);
   if ("problem" in reading) return { ...work, drafts: { ...work.drafts, [name]: { text, problem: reading.problem } } };
-  if (lane !== null) return afterChange(withSetting(constants, rest, lane, key, reading.value), lane);
+  if (lane !== null) return afterChange(state, withSetting(constants, rest, lane, key, reading.value), lane);
   const changed = withDoc(rest, { [key]: reading.value });
   return key === "seed" && work.doc.lanes.length > 1 ? writeAnew(changed) : changed;
 }

@@ -6,6 +6,7 @@ import * as dialogs from "./dialogs.js";
 import * as experiments from "./experiments.js";
 import * as lanes from "./lanes.js";
 import { resetCard, tidyCardDesks } from "./lessons.js";
+import * as model from "./model.js";
 import * as places from "./places.js";
 import * as presets from "./presets.js";
 import { receive, retry, withNeededRequests } from "./requests.js";
@@ -90,10 +91,15 @@ const ANYWHERE = {
   deletePreset: presets.deletePreset,
   restorePreset: presets.restorePreset,
 
+  loadModel: model.loadModel,
+  pauseModel: model.pauseModel,
+  measureModel: model.measureModel,
+  loseModel: model.loseModel,
+
   showProblem: withProblem,
 
   /** @param {State} state @returns {State} */
-  dismissMessage: (state) => ({ ...state, message: null }),
+  dismissMessage: (state) => ({ ...state, message: null, model: { ...state.model, postponed: null } }),
   /** @param {State} state @returns {State} */
   refreshMenus: (state) => ({ ...state, menusAsked: state.menusAsked + 1 }),
   /** Leaving a box ends its step of history. @param {State} state @returns {State} */
@@ -105,6 +111,9 @@ const ANYWHERE = {
   /** Another window has changed them. @param {State} state @param {SavedPreset[]} savedPresets @returns {State} */
   loadSavedPresets: (state, savedPresets) => ({ ...state, savedPresets }),
 };
+
+// Any unfinished writing that these bring with them was asked for earlier.
+const BRING_BACK_WORK = ["undo", "redo", "exploreLane", "addLane", "removeLane"];
 
 export const ACTIONS = { ...ON_A_DESK, ...ANYWHERE };
 
@@ -119,7 +128,21 @@ export const ACTIONS = { ...ON_A_DESK, ...ANYWHERE };
  * @param {State} state @param {Name} name @param {ValueOf<Name>} value
  */
 export function update(state, name, ...value) {
-  if (name in ON_A_DESK && !deskOf(state)) return state;
+  let next = act(state, name, value);
+  const { status, postponed } = next.model;
+  if (status === "ready" && postponed) {
+    next = { ...next, model: { ...next.model, postponed: null } };
+    const isStillWanted = postponed.revision === next.revision && !next.dialog;
+    if (isStillWanted) next = act(next, /** @type {ActionName} */ (postponed.name), postponed.value);
+  }
+  return withNeededRequests(tidyCardDesks(next));
+}
+
+/** @param {State} state @param {ActionName} name @param {unknown[]} value @returns {State} */
+function act(state, name, value) {
   const action = /** @type {(state: State, ...value: unknown[]) => State} */ (ACTIONS[name]);
-  return withNeededRequests(tidyCardDesks(action(state, ...value)));
+  if (!(name in ON_A_DESK)) return action(state, ...value);
+  if (!deskOf(state)) return state;
+  const next = action(state, ...value);
+  return BRING_BACK_WORK.includes(name) ? next : model.unlessItNeedsTheModel(state, next, name, value);
 }

@@ -1,7 +1,8 @@
 // Changes to one piece of work: its lanes, and what is still to be written in them.
 /** @import * as Schema from "#schema" */
-/** @import { Doc, Lane, Work } from "./types" */
+/** @import { Doc, Lane, State, Work } from "./types" */
 import { docFrom, lengthOf } from "../drawing/shown.js";
+import { canWrite } from "./model.js";
 import { isEmpty, without } from "./records.js";
 
 /**
@@ -35,8 +36,8 @@ export const laneOf = (work, id = work.chosen) => work.doc.lanes.find((lane) => 
 /** @param {Work} work */
 export const chosenLane = (work) => laneOf(work) ?? work.doc.lanes[0];
 
-/** Whether a lane is written again when its settings change, as in Compare. @param {Work} work */
-export const rewritesOnChange = ({ doc }) => doc.lanes.length > 1 && !doc.same_text;
+/** Whether a lane is written again when its settings change, as in Compare. @param {State} state @param {Work} work */
+export const rewritesOnChange = (state, { doc }) => doc.lanes.length > 1 && !doc.same_text && canWrite(state, doc);
 
 /** @param {Work} work */
 export const isWriting = (work) => !isEmpty(work.goals);
@@ -82,10 +83,10 @@ export function writeAnew(work, lanes = writers(work.doc), length = work.doc.max
   return lanes.reduce((next, lane) => writeFrom(next, lane, lane.start, lane.start + length, false), work);
 }
 
-/** What follows from a change to a lane: Explore keeps its text, and Compare writes it again. @param {Work} work @param {number} id */
-export function afterChange(work, id) {
+/** What follows from a change to a lane: Explore keeps its text, and Compare writes it again. @param {State} state @param {Work} work @param {number} id */
+export function afterChange(state, work, id) {
   const lane = laneOf(work, id);
-  if (!lane || !rewritesOnChange(work)) return work;
+  if (!lane || !rewritesOnChange(state, work)) return work;
   // A text that was continued is written again to the length that it had.
   const had = Math.max(lane.tokens.length, work.goals[id]?.until ?? 0);
   return had > lane.start + work.doc.max_tokens ? writeFrom(work, lane, lane.start, had) : writeAnew(work, [lane]);

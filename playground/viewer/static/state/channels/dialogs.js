@@ -2,7 +2,7 @@
 /** @import { Call, Channel, Errand, State } from "../types" */
 import { usePreset } from "../controls.js";
 import { deskOf, edit, withNote, withProblem, workOf } from "../desk.js";
-import { closeDialog, setDialog, stopExperiment } from "../dialogs.js";
+import { closeDialog, setDialog, sharesLesson, stopExperiment } from "../dialogs.js";
 import { usingAllTyped } from "../typing.js";
 import { chosenLane, forPython, unwritten, withDoc, writeAnew } from "../work.js";
 
@@ -84,12 +84,15 @@ export const preview = {
     const work = deskOf(state)?.work;
     if (!work || (dialog?.name !== "share" && dialog?.name !== "export")) return null;
     const lane = work.doc.lanes.indexOf(chosenLane(work));
-    const lesson = work.edited ? "" : (place.lesson ?? "");
+    const lesson = sharesLesson(state) ? (place.lesson ?? "") : "";
     return {
-      subject: [dialog.name, state.revision, lane, state.following ? null : work.step],
+      subject: [dialog.name, state.revision, lane, lesson, state.following ? null : work.step],
       call: () =>
         dialog.name === "share"
-          ? { action: "share", body: { document: forPython(work.doc, work.step), page: dialog.page ?? "", lesson } }
+          ? {
+              action: "share",
+              body: { document: forPython(work.doc, work.step), page: "", signed: false, ...dialog.page, lesson },
+            }
           : { action: "snippets", body: { document: forPython(work.doc), lane } },
     };
   },

@@ -9,6 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from playground.actions.events import Event, Recording
 from playground.actions.requests import REQUESTS
 from playground.checking import adapter, schema
+from playground.publish.site.contents import NetworkFiles, Site
 from playground.viewer.constants import Constants
 
 
@@ -22,7 +23,17 @@ def json_schema() -> dict[str, Any]:
     # "import" cannot name a dataclass's field, so the requests get their own names afterwards.
     shapes = [(f"request_{name}", shape) for name, shape in REQUESTS.items()]
     whole = schema(
-        make_dataclass("Schema", [("event", Event), ("recording", Recording), ("constants", Constants), *shapes])
+        make_dataclass(
+            "Schema",
+            [
+                ("event", Event),
+                ("recording", Recording),
+                ("constants", Constants),
+                ("site", Site),
+                ("network", NetworkFiles),
+                *shapes,
+            ],
+        )
     )
     result = adapter(whole).json_schema(mode="serialization", schema_generator=_ForScripts)
     requests = {name: result["properties"].pop(f"request_{name}") for name in REQUESTS}
