@@ -1,15 +1,18 @@
+from pathlib import Path
+
 import pytest
 
 from playground.runs.local_models import LocalShelf
-from tests.support import Server, chromium
+from tests.support import BUILT_IN_LINKS, Server, chromium, command
 
-SLOW_FIXTURES = {"shelf", "server", "browser"}
+SLOW_FIXTURES = {"shelf", "server", "browser", "site_folder"}
 # Importing torch, transformers or Gradio alone takes seconds.
 SLOW_TO_IMPORT = {"browser", "engine", "publish", "test_generation.py", "test_server.py", "test_transformers.py"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out whatever needs a model, a server or a browser")
+    parser.addoption("--site", type=Path, help="a site that an earlier run built, to save building it again")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -51,3 +54,13 @@ def server(tmp_path_factory):
 def browser():
     with chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def site_folder(request, tmp_path_factory):
+    if folder := request.config.getoption("--site"):
+        return folder
+    folder = tmp_path_factory.mktemp("site")
+    result = command("export", "--site", "-o", folder, *(f"--link={link}" for link in BUILT_IN_LINKS))
+    assert result.returncode == 0, result.stderr
+    return folder

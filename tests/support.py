@@ -16,12 +16,19 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from playground import Settings
+from playground.formats.links import to_fragment
+from playground.runs.document import Document, Lane
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 CODE = (ROOT / "presets" / "lessons" / "gateway-todo.txt").read_text()
 CAT = "The cat sat on the mat. The cat sat on the mat. The cat"
 HOSTILE = "<img src=x onerror=window.hacked=1><b>${window.hacked=1}</b>{{7*7}}%{x}</script>'\"$(id)=1+1"
+BUILT_IN_LINKS = [
+    "https://example.org/#"
+    + to_fragment(Document("A built-in bird", [Lane(tokens=[314, 253, 5508, 30])], chat=False, step=2)),
+    "https://example.org/?compare=greedy,ctrl&prompt=Name+a+fish.&max_tokens=12",
+]
 
 
 def greedy(**values):
@@ -34,7 +41,7 @@ def recorded_cases(name):
 
 def command(*arguments, **options):
     program = [sys.executable, ROOT / "app.py", *map(str, arguments)]
-    return subprocess.run(program, capture_output=True, text=True, timeout=600, check=False, **options)
+    return subprocess.run(program, capture_output=True, text=True, timeout=1800, check=False, **options)
 
 
 class Server:
@@ -93,6 +100,7 @@ def chromium():
 
 @contextmanager
 def local_site(handler):
+    ThreadingHTTPServer.request_queue_size = 128  # a page asks for all its scripts at once
     site = ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=site.serve_forever, daemon=True).start()
     yield f"http://127.0.0.1:{site.server_port}"

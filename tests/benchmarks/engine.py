@@ -13,8 +13,9 @@ from playground import Settings, apply_chain, generate, load_model
 from playground.formats.presets.files import load_preset
 from playground.formats.presets.writing import request_values
 from playground.runs.generation import recorded_runs
-from playground.runs.plans import Plan, Task, wait_for
+from playground.runs.plans import Plan, Task
 from playground.runs.records import record
+from playground.waiting import wait_for
 from tests.benchmarks.common import Prompts, table, timed
 from tests.support import CODE
 

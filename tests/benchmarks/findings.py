@@ -9,7 +9,8 @@ from playground import Settings, load_model
 from playground.diagnosis.report import diagnose
 from playground.formats.presets.files import load_preset
 from playground.runs.document import Document, Lane
-from playground.runs.plans import Task, wait_for
+from playground.runs.plans import Task
+from playground.waiting import wait_for
 from tests.benchmarks.common import Prompts, table
 
 

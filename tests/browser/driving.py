@@ -1,5 +1,7 @@
 """Drives the page as a visitor would."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 LAPTOP, PHONE, PROJECTOR = (
@@ -26,6 +28,13 @@ HOLD = """([action, most]) => {
     return new Response(body, response);
   };
 }"""
+HOLD_ON_A_SITE = """([held, most]) => {
+  window.meddler = (action) => {
+    let passed = 0;
+    const passes = ({ type }) => passed < most && (type === "progress" || ++passed);
+    return action === held && ((events, deliver) => passed < most && deliver(events.filter(passes)));
+  };
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -40,8 +49,16 @@ class Driver:
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.prepare()
         if url:
             self.open(url)
+
+    def prepare(self):
+        pass
+
+    @property
+    def requests_made(self):
+        return len(self.requests)
 
     def __enter__(self):
         return self
@@ -140,3 +157,24 @@ class Driver:
         return self.page.eval_on_selector_all(
             ".stages > li:not([hidden])", "cards => cards.map((card) => card.dataset.stage)"
         )
+
+
+class SiteDriver(Driver):
+    """A visitor to the static site, who always loads the model."""
+
+    def prepare(self):
+        self.page.add_init_script(path=Path(__file__).with_name("site_hooks.js"))
+
+    @property
+    def requests_made(self):
+        return self.page.evaluate("asked.length")
+
+    def settled(self):
+        self.page.wait_for_selector("#load-model[hidden]:not(:empty)", state="attached", timeout=120_000)
+        return super().settled()
+
+    def hold_replies(self, action, lines):
+        self.page.evaluate(HOLD_ON_A_SITE, [action, lines])
+
+    def release_replies(self):
+        self.page.evaluate("() => { window.meddler = () => null; }")

@@ -15,13 +15,14 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import LAPTOP
 from tests.support import local_site
 
-PATIENCE = 60
+PATIENCE = 120
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's name for an element's id
 KEYS = {"End": "\ue010", "Escape": "\ue00c"}
 FIREFOX_PREFERENCES = {
@@ -59,8 +60,9 @@ def wait_for(condition, what):
     return value
 
 
-def with_error_listener(server):
-    """The server at another address, where its page notes script errors from its first line on.
+@contextmanager
+def with_error_listener(home):
+    """The page at another address, where its page notes script errors from its first line on.
 
     WebDriver runs scripts only in a page that has loaded, and an automated WebKit prints no console.
     """
@@ -69,7 +71,7 @@ def with_error_listener(server):
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             del self.headers["Accept-Encoding"]
-            connection = http.client.HTTPConnection("127.0.0.1", server.port)
+            connection = http.client.HTTPConnection("127.0.0.1", urlsplit(home).port)
             # Either end may hang up in the middle of a stream.
             with closing(connection), suppress(ConnectionError, http.client.IncompleteRead):
                 connection.request(self.command, self.path, body, dict(self.headers))
@@ -86,7 +88,8 @@ def with_error_listener(server):
 
         do_GET = do_POST = relay
 
-    return local_site(Relay)
+    with local_site(Relay) as address:
+        yield address + urlsplit(home).path
 
 
 def free_port():

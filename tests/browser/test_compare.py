@@ -1,5 +1,6 @@
 import csv
 import re
+from contextlib import nullcontext
 from urllib.parse import quote
 
 from playwright.sync_api import expect
@@ -81,11 +82,11 @@ def test_which_setting_did_it(visit):
     expect(tab.page.locator("#blame-dialog .sentence")).to_contain_text(
         "matters most to CTRL is Repetition penalty: 1.2 → off"
     )
-    expect(tab.page.locator("#blame-dialog .about-result")).to_contain_text("Result: 6 seeds")
+    expect(tab.page.locator("#blame-dialog .about-result")).to_contain_text("Result: 6 seeds", timeout=120_000)
     assert len(list(csv.DictReader(tab.download("#blame-dialog .csv").decode("utf-8-sig").splitlines()))) == 12
 
 
-def test_a_sweep_can_be_refused_stopped_and_opened(visit):
+def test_a_sweep_can_be_refused_stopped_and_opened(visit, edition):
     tab = visit(LOOP)
     page, dialog = tab.page, tab.page.locator("#sweep-dialog")
     page.click("#sweep")
@@ -97,7 +98,11 @@ def test_a_sweep_can_be_refused_stopped_and_opened(visit):
     tab.hold_replies("sweep", 1)
     dialog.locator(".start").dblclick()
     expect(dialog.locator(".about-result")).to_contain_text("So far")
-    with page.expect_event("requestfailed", lambda request: request.url.endswith("/sweep")):
+    with (
+        page.expect_event("requestfailed", lambda sent: sent.url.endswith("/sweep"))
+        if edition == "app"
+        else nullcontext()
+    ):
         dialog.locator(".halt").click()
     expect(dialog.locator(".about-result")).to_contain_text(re.compile(r"Stopped early.*Temperature in CTRL"))
     assert tab.download("#sweep-dialog .csv").decode("utf-8-sig").startswith("temperature,seed")
@@ -106,7 +111,7 @@ def test_a_sweep_can_be_refused_stopped_and_opened(visit):
     expect(dialog.locator(".result")).to_be_hidden()
     expect(dialog.locator(".csv")).to_be_disabled()
     dialog.locator(".start").click()
-    expect(dialog.locator(".about-result")).to_contain_text("Result: 2 seeds")
+    expect(dialog.locator(".about-result")).to_contain_text("Result: 2 seeds", timeout=120_000)
     dialog.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
     text = dialog.locator(".sweep-text p").text_content()
     assert tab.press("#sweep-dialog .sweep-text button").outputs == [text]

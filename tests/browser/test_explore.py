@@ -53,7 +53,7 @@ def test_generate_gives_the_text_that_python_gives(visit, model):
 def test_moving_between_steps_makes_no_request(visit):
     tab = visit()
     tab.findings()
-    before = len(tab.requests)
+    before = tab.requests_made
     tab.page.keyboard.press("ArrowRight")
     assert tab.settled().step == "Step 14 of 70"
     assert tab.press("#text .out >> nth=2").step == "Step 3 of 70"
@@ -61,7 +61,7 @@ def test_moving_between_steps_makes_no_request(visit):
     assert tab.press(".timeline-area").step in ("Step 33 of 70", "Step 34 of 70")
     tab.press("[data-scale=logit]")
     assert "%" not in tab.page.text_content(".plot")
-    assert len(tab.requests) == before
+    assert tab.requests_made == before
 
 
 def test_a_slider_keeps_the_text_and_rerun_rewrites_it(visit, model):
@@ -76,6 +76,7 @@ def test_a_slider_keeps_the_text_and_rerun_rewrites_it(visit, model):
     assert tab.press("#undo").output == opening
 
 
+@pytest.mark.editions("app")
 def test_a_drag_over_a_slow_link_ends_on_its_last_value(visit):
     tab = visit()
     conditions = {"offline": False, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1}
@@ -237,6 +238,7 @@ def test_the_text_and_timeline_show_when_the_gate_is_open(visit):
     assert tab.page.evaluate("document.querySelector('.timeline-plot').layout.shapes[0].x0") == 16.5
 
 
+@pytest.mark.editions("app")
 def test_a_model_switched_in_mid_run(visit, shelf):
     tab = visit()
     tab.page.click("#generate")

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from playground.formats.links import to_fragment
@@ -44,7 +45,7 @@ def test_ctrl_z_on_a_slider_takes_back_the_slider_not_the_prompt(visit):
     assert frequency(tab) == "0.71"
 
 
-def test_back_returns_to_the_run_from_a_link_a_lesson_or_a_bad_address(visit, server):
+def test_back_returns_to_the_run_from_a_link_a_lesson_or_a_bad_address(visit, home):
     tab = visit()
     tab.page.fill("#prompt", "My own prompt")
     mine = tab.press("#generate").output
@@ -54,7 +55,7 @@ def test_back_returns_to_the_run_from_a_link_a_lesson_or_a_bad_address(visit, se
         "?lesson=nope",
         "#" + to_fragment(Document("Linked", [Lane(tokens=[30])])),
     ):
-        tab.page.goto(server.url + address)
+        tab.page.goto(home + address)
         tab.page.wait_for_selector(".plot .point")
         assert (tab.settled().output == mine) == ("nope" in address)
         tab.page.go_back()
@@ -62,13 +63,13 @@ def test_back_returns_to_the_run_from_a_link_a_lesson_or_a_bad_address(visit, se
         assert tab.reload().output == mine
 
 
-def test_the_address_follows_tabs_lessons_and_cards_and_a_card_keeps_its_changes(visit, server):
+def test_the_address_follows_tabs_lessons_and_cards_and_a_card_keeps_its_changes(visit, home):
     tab = visit("?__theme=dark")
     page = tab.page
     page.click("[data-tab=lessons]")
     page.click("text=Why models loop")
     tab.settled().press(".lesson-dots button >> nth=2").set("frequency_penalty", 1)
-    assert page.url == server.url + "?lesson=loops&card=3&__theme=dark"
+    assert page.url == home + "?lesson=loops&card=3&__theme=dark"
     expect(page.locator(".lesson-changed")).to_be_visible()
     assert frequency(tab.press(".lesson-back")) == "0"
     assert frequency(tab.press(".lesson-next")) == "1"
@@ -91,6 +92,7 @@ def test_a_typed_prompt_is_never_silently_ignored_nor_the_text_dropped(visit):
     assert (tab.step, tab.page.is_hidden(".new-prompt")) == ("Step 1 of 1", True)
 
 
+@pytest.mark.editions("app")
 def test_a_replayed_file_goes_over_to_another_model(visit):
     tab = visit().replay(CODE[:200])
     tab.page.select_option("#model", "openai-community/gpt2")
@@ -98,6 +100,7 @@ def test_a_replayed_file_goes_over_to_another_model(visit):
     expect(tab.page.locator("#charts")).to_contain_text("50,248 others")
 
 
+@pytest.mark.editions("app")
 def test_a_model_that_hangs_shows_progress_and_can_be_stopped(visit, model):
     tab = visit()
     opening = tab.output
@@ -135,11 +138,11 @@ def test_a_bias_is_read_as_typed_and_a_bad_one_stays_in_its_box(visit):
     expect(tab.page.locator("#logit_bias .resolved")).to_contain_text("After a space")
 
 
-def test_presets_saved_by_the_first_release_open_and_none_is_lost_unasked(visit, server):
+def test_presets_saved_by_the_first_release_open_and_none_is_lost_unasked(visit, home):
     tab = visit(None)
     saved = (FIXTURES / "v1-saved-presets.json").read_text()
     tab.page.add_init_script(f"localStorage['penalty-playground:presets-v1'] ??= JSON.stringify({saved})")
-    page = tab.open(server.url).page
+    page = tab.open(home).page
     assert page.locator("#preset option", has_text="Greedy").count() == 2
     page.select_option("#preset", value=page.get_attribute("#preset optgroup option", "value"))
     assert (frequency(tab), tab.settled().stages[0]) == ("0.35", "top_p")
@@ -174,10 +177,10 @@ def test_a_toys_tokens_keep_their_order(visit):
     assert (tab.output, tab.page.locator("#toy span").all_text_contents()) == ("43", ["4", "3"])
 
 
-def test_without_plotly_the_page_says_so_and_shows_the_table(visit, server):
+def test_without_plotly_the_page_says_so_and_shows_the_table(visit, home):
     tab = visit(None)
-    tab.page.route("**/playground/plotly", lambda route: route.abort())
-    tab.page.goto(server.url)
+    tab.page.route("**/plotly*", lambda route: route.abort())
+    tab.page.goto(home)
     expect(tab.page.locator(".message")).to_contain_text("charts could not be loaded")
     expect(tab.page.locator(".stage-table tbody")).to_contain_text("49.3%")
     tab.errors[:] = [error for error in tab.errors if "net::ERR" not in error]

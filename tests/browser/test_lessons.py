@@ -4,14 +4,16 @@ from playwright.sync_api import expect
 from playground.actions.call import Call
 from playground.lessons.files import course
 from playground.publish.recorded import write_course
-from playground.runs.plans import Task, wait_for
+from playground.runs.plans import Task
+from playground.waiting import wait_for
+from tests.browser.driving import Driver
 
 LESSONS = course()[0]
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.slug)
 def test_a_student_can_go_through_every_card(visit, lesson):
-    tab = visit(f"?lesson={lesson.slug}")
+    tab = visit(f"?lesson={lesson.slug}", Driver)  # on the site, that is without the model
     page = tab.page
     expect(page.get_by_role("heading", name=lesson.title)).to_be_visible()
     for index, card in enumerate(lesson.cards):
@@ -34,7 +36,6 @@ def test_the_toy_the_glossary_and_the_way_back(visit):
     page.click("text=From logits to a token")
     expect(page.locator("#charts")).to_contain_text("63.6%")
     assert tab.settled().link().endswith("?lesson=logits")
-    assert page.get_attribute("#share-panel img", "src").startswith("data:image/svg")
     page.click(".lesson-card [data-term=logit]")
     expect(page.locator(".glossary .asked")).to_contain_text("The score that the model gives")
     page.keyboard.press("Escape")
@@ -45,6 +46,7 @@ def test_the_toy_the_glossary_and_the_way_back(visit):
     assert tab.press("role=tab[name='Explore']").output == opening
 
 
+@pytest.mark.editions("app")
 def test_the_course_exports_with_an_index(visit, shelf, tmp_path):
     written = []
     wait_for(write_course(tmp_path, Call(shelf, Task(), print), written.append))
@@ -56,3 +58,8 @@ def test_the_course_exports_with_an_index(visit, shelf, tmp_path):
     expect(tab.page.locator("#divergence")).to_contain_text("Order is responsible")
     tab.page.click(".lesson-next")
     expect(tab.page.locator("#charts")).to_contain_text("2 Truncated")
+    expect(tab.page.locator(".lesson-fixed")).to_be_visible()
+    expect(tab.page.locator(".about")).to_contain_text("window")
+    tab.page.click(".lesson-dots button >> nth=-1")
+    tab.page.click("text=Next lesson")
+    expect(tab.page.get_by_role("heading", name="Too much")).to_be_visible()

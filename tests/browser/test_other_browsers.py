@@ -6,7 +6,9 @@ import json
 import pytest
 from PIL import Image
 
+from playground import generate
 from tests.browser.other_browsers import firefox, wait_for, webkit, with_error_listener
+from tests.support import CAT, greedy
 
 FREQUENCY = "#frequency_penalty input[type=range]"
 OPENING_FREQUENCY = "0.7"
@@ -30,9 +32,9 @@ DESCRIBE_MARK = """(selector, variable) => {
 BANDS = {"underline": (0.8, 1.2), "line-through": (0.3, 0.75)}
 
 
-@pytest.fixture(scope="module")
-def site(server):
-    with with_error_listener(server) as url:
+@pytest.fixture
+def site(home):
+    with with_error_listener(home) as url:
         yield url
 
 
@@ -43,9 +45,11 @@ def window(request, tmp_path_factory):
 
 
 @pytest.fixture
-def tab(window, site):
+def tab(window, site, edition):
     """The opening page, with no earlier work. Afterwards, it may not have had a script error."""
-    window.goto(f"{site}/robots.txt")  # the app saves its work as it is left, so it cannot clear its own storage
+    window.goto(
+        site + ("robots.txt" if edition == "app" else "licences.txt")
+    )  # the app saves its work as it is left, so it cannot clear its own storage
     window.evaluate("sessionStorage.clear()")
     window.goto(site)
     settle(window)
@@ -139,7 +143,9 @@ def test_compare_back_share_and_a_dialog(tab):
     until_output(tab, opening)
 
     tab.click("#share")
-    assert until(tab, f"{element('#share-link input')}.value").startswith(tab.evaluate("location.origin") + "/#")
+    assert until(tab, f"{element('#share-link input')}.value").startswith(
+        tab.evaluate("location.origin + location.pathname") + "#"
+    )
     tab.press("#share-link input", "Escape")
     until_present(tab, "#share-panel:not(:popover-open)")
 
@@ -147,3 +153,14 @@ def test_compare_back_share_and_a_dialog(tab):
     until_present(tab, "#export-dialog:modal")
     tab.press("#snippet", "Escape")
     until_present(tab, "#export-dialog:not([open])")
+
+
+@pytest.mark.editions("site")
+def test_the_model_loads_and_writes_the_servers_text(tab, model):
+    tab.press(FREQUENCY, "End")
+    until_frequency(tab, "2")
+    tab.click("#rerun")
+    tab.click("#load-model")
+    until_present(tab, "#load-model[hidden]")
+    (run,) = generate(model, CAT, [greedy(frequency_penalty=2, penalty_window=32)], max_tokens=70, chat=False)
+    until_output(tab, model.vocabulary.text(run.tokens))

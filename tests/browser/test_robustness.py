@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from playground import Settings, generate
 from playground.formats.links import to_fragment
 from playground.runs.document import Document, Lane
-from tests.browser.driving import LAPTOP, PHONE, PROJECTOR
+from tests.browser.driving import LAPTOP, PHONE, PROJECTOR, Driver
 from tests.support import ROOT, Server
 
 # It cannot end, and 4,000 tokens take far longer than killing a server does.
@@ -17,6 +17,7 @@ ENDLESS = Settings(logit_bias={"<|im_end|>": -100})
 LONG_RUN = "#" + to_fragment(Document("The history of the world", [Lane("Endless", ENDLESS)], chat=False))
 
 
+@pytest.mark.editions("app")
 def test_writing_goes_on_when_a_killed_server_is_back(visit, model, tmp_path):
     server = Server(tmp_path)
     with server:
@@ -39,6 +40,7 @@ def test_writing_goes_on_when_a_killed_server_is_back(visit, model, tmp_path):
     tab.errors[:] = [error for error in tab.errors if "net::ERR" not in error]
 
 
+@pytest.mark.editions("app")
 def test_a_model_that_will_not_load_leaves_the_run_on_screen(visit, model, tmp_path):
     with Server(tmp_path, [sys.executable, ROOT / "app.py", "--model", model.name, "--model", tmp_path]) as server:
         tab = visit(server.url)
@@ -49,6 +51,7 @@ def test_a_model_that_will_not_load_leaves_the_run_on_screen(visit, model, tmp_p
         tab.page.close()  # before its server goes
 
 
+@pytest.mark.editions("app")
 def test_a_busy_server_loses_nothing_and_is_asked_again(visit):
     tab = visit()
     opening = tab.output
@@ -77,7 +80,8 @@ def test_double_clicks_and_a_tab_that_draws_no_frames(visit):
 @pytest.mark.parametrize("viewport", [LAPTOP, PHONE, PROJECTOR], ids=["laptop", "phone", "projector"])
 @pytest.mark.parametrize("address", ["", "?compare=greedy,ctrl,dry&max_tokens=30", "?lesson=logits"])
 def test_every_screen_fits_and_passes_axe(visit, address, viewport, scheme):
-    tab = visit(address, viewport=viewport, color_scheme=scheme)
+    # The site is seen as it opens, with its button for the model.
+    tab = visit(address, None if "compare" in address else Driver, viewport=viewport, color_scheme=scheme)
     tab.findings()
     if viewport is PROJECTOR:
         tab.press(".projector-toggle")
@@ -89,6 +93,7 @@ def test_every_screen_fits_and_passes_axe(visit, address, viewport, scheme):
     "button",
     ["#export", "#preset-tools", "#share", "#add-stage", "#pin", "header [data-term]", "role=tab[name='Lessons']"],
 )
+@pytest.mark.editions("app")
 def test_dialogs_pass_axe(visit, button):
     assert serious_findings(visit().press(button).page) == []
 

@@ -26,6 +26,16 @@ ROUGH_NETWORK = """(() => {
     return new Response(text.slice(0, text.length / 2), response);
   };
 })()"""
+ROUGH_WORKER = """{
+  let value = %d;
+  const roll = (sides) => (value = (Math.imul(value, 1664525) + 1013904223) >>> 0) / 2 ** 32 * sides;
+  const lost = { type: "failed", cause: "lost", message: "Lost." };
+  window.meddler = () => {
+    const [fate, delay] = [roll(10), roll(400)];
+    const roughly = (events, deliver) => setTimeout(deliver, delay, fate < 2 ? [...events.slice(0, events.length / 2), lost] : events);
+    return sessionStorage.rough && roughly;
+  };
+}"""
 CAUGHT_UP = """() => {
   dispatchEvent(new Event("online"));
   return document.querySelector("#pp[aria-busy=false]:not(.outdated, .blank) .message .retry[hidden]");
@@ -95,7 +105,7 @@ def screen(tab):
     marks = tab.page.eval_on_selector_all(
         ".passage span", "spans => spans.map((span) => `${span.className} ${span.textContent}`)"
     )
-    return marks, tab.page.eval_on_selector_all(parts, read)
+    return marks, tab.settled().page.eval_on_selector_all(parts, read)
 
 
 def assert_same(one, two):
@@ -120,17 +130,28 @@ def calmed(tab):
     return tab
 
 
+@pytest.mark.editions("app")
 @pytest.mark.parametrize("seed", range(24))
-def test_the_screen_is_that_of_a_fresh_page_and_undo_leads_to_the_start(visit, server, seed):
+def test_the_screen_is_that_of_a_fresh_page_and_undo_leads_to_the_start(visit, home, seed):
+    check_sequence(visit, home, seed, ROUGH_NETWORK)
+
+
+@pytest.mark.editions("site")
+@pytest.mark.parametrize("seed", range(24, 28))
+def test_the_same_on_the_site(visit, home, seed):
+    check_sequence(visit, home, seed, ROUGH_WORKER)
+
+
+def check_sequence(visit, home, seed, roughness):
     dice, tab = random.Random(seed), visit(None)
     page = tab.page
-    page.add_init_script(ROUGH_NETWORK % seed)
-    start = screen(calmed(tab.open(server.url + STARTS[seed % 2])))[0]
+    page.add_init_script(roughness % seed)
+    start = screen(calmed(tab.open(home + STARTS[seed % 2])))[0]
     page.evaluate("sessionStorage.rough = 'yes'")
     for _ in range(16):
         act(page, dice)
 
-    if page.is_visible(".close-controls"):
+    if calmed(tab).page.is_visible(".close-controls"):
         page.click(".close-controls")  # beside the panel, the charts are narrower and have shorter labels
     shown = screen(calmed(tab))
     assert_same(shown, screen(calmed(visit(tab.link()))))

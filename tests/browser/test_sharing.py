@@ -1,11 +1,10 @@
 import json
-from http.server import BaseHTTPRequestHandler
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import FIXTURES, HOSTILE, Server, local_site
+from tests.support import FIXTURES, HOSTILE
 
 
 def state(tab):
@@ -65,6 +64,7 @@ def test_a_recorded_page_works_offline_and_keeps_text_as_text(visit, tmp_path):
     live.findings()
     live.page.click("#export")
     (tmp_path / "run.html").write_bytes(live.download("[data-format=html]"))
+    assert (tmp_path / "run.html").stat().st_size < 1_000_000
     tab = visit((tmp_path / "run.html").as_uri(), offline=True)
     for driver in (live, tab):
         driver.page.keyboard.press("Escape")
@@ -114,30 +114,3 @@ def test_importing_and_keeping_presets(visit):
     tab.open(page.url + "?preset=off&max_tokens=2").page.select_option("#preset", label=HOSTILE[:60])
     expect(page.locator(".lacking")).to_contain_text("Mirostat")
     assert (page.input_value("#temperature-value"), page.evaluate("window.hacked")) == ("0.6", None)
-
-
-def test_inside_a_spaces_frame(visit, tmp_path):
-    with Server(tmp_path, SPACE_ID="owner/name", SPACE_HOST="owner-name.hf.space", CPU_CORES="2") as space:
-
-        class Parent(BaseHTTPRequestHandler):
-            def do_GET(self):
-                self.send_response(200)
-                self.send_header("Content-Type", "text/html")
-                self.end_headers()
-                sandbox = "allow-scripts allow-same-origin allow-forms allow-downloads"
-                self.wfile.write(
-                    f'<textarea></textarea><iframe src="{space.url}" sandbox="{sandbox}" width=1300 height=700></iframe>'.encode()
-                )
-
-        with local_site(Parent) as parent:
-            page = visit(None).page
-            page.goto(parent)
-            frame = page.frame_locator("iframe")
-            expect(frame.locator(".step-number")).to_have_text("Step 13 of 70")
-            frame.locator("#share").click()
-            expect(frame.locator("#share-link input")).not_to_have_value("")
-            frame.locator("#share-panel button").click()
-            page.click("textarea")
-            page.keyboard.press("Control+v")
-            assert page.input_value("textarea").startswith("https://owner-name.hf.space/#v1.")
-            page.close()  # before its server goes

@@ -88,9 +88,3 @@ def test_readable_links_name_only_shipped_presets():
     assert ([lane.name for lane in document.lanes], document.seed, document.chat) == (["Greedy", "DRY"], 3, False)
     with pytest.raises(Refusal, match="There is no preset"):
         links.from_query({"preset": "../presets/off"}, "Hi")
-
-
-def test_the_address_comes_from_the_space(monkeypatch):
-    assert links.address("http://localhost:7860/app/?preset=dry#v1.x") == "http://localhost:7860/app/"
-    monkeypatch.setenv("SPACE_HOST", "owner-name.hf.space")
-    assert links.address("http://localhost:7860/") == "https://owner-name.hf.space/"

@@ -1,6 +1,8 @@
+import base64
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler
@@ -10,14 +12,15 @@ import pytest
 import yaml
 
 from playground.engine.download import DEFAULT_MODEL, FILES, REVISIONS
+from playground.publish.space import static_files
 from tests.support import ROOT, command, local_site
 
 FRONT_MATTER = yaml.safe_load((ROOT / "README.md").read_text().split("---\n")[1])
 
 
 @pytest.fixture
-def hub(tmp_path):
-    """A stand-in for the Hub on loopback, which answers repository creation with `status`."""
+def hub(model):
+    """A stand-in for the Hub on loopback, which answers repository creation with `status`. It has no model to give."""
 
     class Hub(BaseHTTPRequestHandler):
         status, created, uploaded = 200, None, ()
@@ -38,17 +41,16 @@ def hub(tmp_path):
                     ]
                 }
             elif "/commit/" in self.path:
-                Hub.uploaded = [
-                    line["value"]["path"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"
-                ]
+                files = (line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file")
+                Hub.uploaded = {file["path"]: base64.b64decode(file["content"]) for file in files}
                 reply = {"commitUrl": f"{address}/spaces/me/class/commit/1", "commitOid": "1"}
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
     with local_site(Hub) as address:
-        environment = os.environ | {"HF_ENDPOINT": address, "HF_TOKEN": "stand-in", "HF_HOME": str(tmp_path / "hub")}
-        Hub.deploy = lambda *options: command("deploy", "me/class", *options, env=environment)
+        environment = os.environ | {"HF_ENDPOINT": address, "HF_TOKEN": "stand-in"}
+        Hub.deploy = lambda *options, **more: command("deploy", "me/class", *options, env=environment | more)
         Hub.address = address
         yield Hub
 
@@ -76,6 +78,27 @@ def test_recorded_pages_become_a_static_space(hub, tmp_path):
     (tmp_path / "notes.txt").write_text("private")
     assert hub.deploy("--static", tmp_path).returncode == 0
     assert (hub.created["sdk"], sorted(hub.uploaded)) == ("static", ["README.md", "index.html", "one.html"])
+
+
+def test_a_site_is_uploaded_whole(site_folder):
+    on_disk = {path.relative_to(site_folder).as_posix() for path in site_folder.rglob("*") if path.is_file()}
+    assert set(static_files(site_folder)) == {"README.md", *on_disk}
+
+
+def test_static_alone_builds_the_site_and_a_private_one_links_to_the_hub(hub, tmp_path):
+    (tmp_path / "presets" / "lessons").mkdir(parents=True)
+    shutil.copy(ROOT / "presets" / "lessons" / "logits.toml", tmp_path / "presets" / "lessons")
+    result = hub.deploy("--static", "--private", PLAYGROUND_PRESETS=str(tmp_path / "presets"))
+    assert result.returncode == 0, result.stderr
+    assert hub.created["sdk"] == "static" and {"service_worker.js", "licences.txt"} < set(hub.uploaded)
+    assert b'"address":"https://huggingface.co/spaces/me/class"' in hub.uploaded["index.html"]
+    for name in ("pyodide", "onnxruntime-web", "tokenizers", "plotly", "numpy", "pydantic_core", "SmolLM2"):
+        assert name.encode() in hub.uploaded["licences.txt"]
+
+
+def test_without_node_a_site_is_refused_in_plain_words(tmp_path):
+    result = command("export", "--site", "-o", tmp_path / "site", env=os.environ | {"PATH": str(tmp_path)})
+    assert result.returncode == 1 and "needs Node.js" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_a_dry_run_sends_nothing(hub):

@@ -21,8 +21,8 @@ export class Tab {
   history = [];
   position = -1;
 
-  constructor(address = "") {
-    this.state = startState(constants, null, []);
+  constructor(address = "", inBrowser = false) {
+    this.state = startState({ ...constants, in_browser: inBrowser }, null, []);
     this.open(address);
   }
 
@@ -70,7 +70,7 @@ export class Tab {
   }
 
   reload() {
-    this.state = startState(constants, unpack(pack(keptOf(this.state))), this.state.savedPresets);
+    this.state = startState(this.state.constants, unpack(pack(keptOf(this.state))), this.state.savedPresets);
     this.wire.clear();
     return this.arrive();
   }

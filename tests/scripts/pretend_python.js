@@ -173,6 +173,7 @@ const ACTIONS = {
   sweep: (request) => [result(request, 2), result(request, request.document.max_tokens)],
   blame: (request) => ACTIONS.sweep(request),
   share: ({ document: stored }) => [{ type: "link", link: encodeURIComponent(JSON.stringify(stored)), qr_code: null }],
+  load_model: () => [{ type: "progress", what: "Fetching", done: 1, total: 2 }],
   snippets: () => [{ type: "snippets", snippets: [], preset: "" }],
   export: () => [{ type: "file", name: "run.csv", text: "" }],
   import: ({ text }) =>

@@ -87,6 +87,8 @@ function values(tab, { roll, pick }) {
     typeImport: () => "top_k: 3",
     deletePreset: () => "Mine",
     showProblem: () => "A problem",
+    measureModel: () => ({ bytes: 1, isKept: !roll(2) }),
+    loseModel: () => "No memory",
     setLook: () => ({ scale: "logit" }),
     setView: () => ({ pace: pick([0, 0, 250]) }),
     loadSavedPresets: () => [preset()],
@@ -103,6 +105,7 @@ const VISITORS = [
 /** The page offers these only where they make sense. */
 function isOffered({ state, desk }, name) {
   const lanes = desk?.work.doc.lanes.length;
+  if (name === "loseModel") return state.constants.in_browser;
   if (name === "sendToCompare") return lanes === 1;
   if (name === "openBlame" || name === "exploreLane") return lanes > 1;
   if (name === "showRuntimes") return lanes > 1 && state.dialog?.name === "runtimes";
@@ -128,7 +131,15 @@ function act(tab, random) {
   const name = pick(VISITORS);
   if (!isOffered(tab, name)) return;
   const [desk, before] = [deskName(tab.state), tab.desk];
+  const hadModel = tab.state.model.status === "ready";
   tab.do(name, values(tab, random)[name]?.());
+  const isShorter = (own) => own.tokens.length < before.work.doc.lanes.find(({ id }) => id === own.id)?.tokens.length;
+  if (
+    !hadModel &&
+    before?.work.doc.toy.length === 0 &&
+    /^(generate|rerun|take|goOnFromHere|release|usePreset)$/.test(name)
+  )
+    assert.ok(!tab.work.doc.lanes.some(isShorter), `${name} dropped text that could not be written again`);
 
   // Whatever changes the document is a step of history, and one Undo gives back exactly what was there.
   const changed = before && desk === deskName(tab.state) && tab.desk && tab.work.doc !== before.work.doc;
@@ -179,7 +190,7 @@ function checkHistory(tab, start) {
 
 test(`after each of ${SEQUENCES} sequences, the screen is that of a fresh page, and Undo leads to the start`, () => {
   for (let seed = 0; seed < SEQUENCES; seed++) {
-    const [tab, random] = [new Tab().settle(), dice(seed)];
+    const [tab, random] = [new Tab("", seed % 3 === 0).settle(), dice(seed)];
     const start = forPython(tab.work.doc);
     try {
       if (seed % 2) tab.do("openTab", "compare").settle();
