@@ -45,7 +45,7 @@ GOOD = {
 
 
 def test_every_request_has_an_action_and_a_case():
-    assert GOOD.keys() == REQUESTS.keys() == ALL_ACTIONS.keys()
+    assert GOOD.keys() == REQUESTS.keys() - {"load_model"} == ALL_ACTIONS.keys()  # only a site has that one
 
 
 @pytest.mark.parametrize("action", GOOD)

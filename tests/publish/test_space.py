@@ -85,7 +85,8 @@ def test_a_site_is_uploaded_whole(site_folder):
     assert set(static_files(site_folder)) == {"README.md", *on_disk}
 
 
-def test_static_alone_builds_the_site_and_a_private_one_links_to_the_hub(hub, tmp_path):
+def test_static_alone_builds_the_site_and_a_private_one_links_to_the_hub(hub, site_folder, tmp_path):
+    """That other site has fetched all that a build needs, and the stand-in could give none of it."""
     (tmp_path / "presets" / "lessons").mkdir(parents=True)
     shutil.copy(ROOT / "presets" / "lessons" / "logits.toml", tmp_path / "presets" / "lessons")
     result = hub.deploy("--static", "--private", PLAYGROUND_PRESETS=str(tmp_path / "presets"))
