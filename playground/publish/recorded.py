@@ -114,7 +114,7 @@ def _page(title: str, recording: events.Recording, next_page: str = "") -> str:
 
 def _packed(data: bytes) -> Markup:
     """As base64, no prompt or token can be mistaken for markup."""
-    return Markup(base64.b64encode(gzip.compress(data, 5, mtime=0)).decode())
+    return Markup(base64.b64encode(gzip.compress(data, 3, mtime=0)).decode())
 
 
 @cache
