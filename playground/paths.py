@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 PACKAGE = Path(__file__).parent
 # A wheel carries the checkout's top-level files inside the package.
 PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+# Presets, lessons and their texts. Nothing else in that folder is ever published.
+PRESET_SUFFIXES = (".json", ".toml", ".txt")
 
 
 def presets() -> Path:

@@ -35,7 +35,7 @@ def app_files() -> Files:
     files: Files = {name: paths.PROJECT / name for name in ("app.py", "README.md", "requirements.txt")}
     for name, folder, suffixes in (
         ("playground", paths.PACKAGE, (".py", ".js", ".css", ".html", ".json")),
-        ("presets", paths.presets(), (".json", ".toml", ".txt")),
+        ("presets", paths.presets(), paths.PRESET_SUFFIXES),
     ):
         for path in sorted(folder.rglob("*")):
             inside = path.relative_to(folder)

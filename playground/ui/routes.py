@@ -24,7 +24,7 @@ from playground.checking import adapter
 from playground.formats.text_files import parse_json
 from playground.lessons.files import course
 from playground.publish.recorded import ALL_ACTIONS
-from playground.refusal import Refusal
+from playground.refusal import Cause, Refusal
 from playground.runs.local_models import LocalShelf
 from playground.runs.plans import Task
 from playground.ui import scripts
@@ -97,8 +97,10 @@ class Backend:
             if not isinstance(request := parse_json(body.decode()), dict):
                 raise Refusal("A request must be a JSON object.")
             return _JobResponse(*self.join(http.path_params["action"], request))
+        except BusyError as busy:
+            return _refusal(503, str(busy), busy.cause)
         except (Refusal, UnicodeDecodeError) as error:
-            return _refusal(503 if isinstance(error, BusyError) else 400, str(error))
+            return _refusal(400, str(error))
 
     def warm_up(self) -> None:
         """Loads the first model and, meanwhile, makes what the first visitor would otherwise wait for."""
@@ -141,6 +143,6 @@ def _file_versions() -> list[tuple[str, int | None]]:
     return [(str(path), path.stat().st_mtime_ns if path.exists() else None) for path in paths.presets().rglob("*.*")]
 
 
-def _refusal(status: int, message: str) -> Response:
-    event = Failed("busy" if status == 503 else "refused", message)
+def _refusal(status: int, message: str, cause: Cause = "refused") -> Response:
+    event = Failed(cause, message)
     return Response(to_json(event) + b"\n", status, media_type="application/x-ndjson")

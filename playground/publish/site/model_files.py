@@ -1,6 +1,7 @@
 """The pinned models' tokenizers, and the default model's network, as a browser takes them."""
 
 import json
+from functools import cache
 from typing import Any
 
 from playground import npm
@@ -49,8 +50,10 @@ def network_files(store: Store) -> NetworkFiles:
     graphs = LlamaGraphs(fetch(DEFAULT_MODEL, lambda done, total: None))
     config, runtime = graphs.config, npm.installed("site") / "onnxruntime-web" / "dist"
 
+    add_weights = cache(store.add_numbers)  # the narrow and the wide vocabulary have the same ones
+
     def sessions(saved: list[SavedGraph]) -> list[Session]:
-        return [Session(store.add(one.graph), store.add_numbers(one.weights)) for one in saved]
+        return [Session(store.add(one.graph), add_weights(one.weights)) for one in saved]
 
     return NetworkFiles(
         script=store.add((runtime / "ort.wasm.bundle.min.mjs").read_bytes()),

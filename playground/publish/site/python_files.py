@@ -80,7 +80,7 @@ def _project() -> bytes:
     with TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(paths.PACKAGE, folder / "playground", ignore=shutil.ignore_patterns(*_NOT_COMPILED))
-        presets = [path for path in paths.presets().rglob("*") if path.suffix in (".json", ".toml", ".txt")]
+        presets = [path for path in paths.presets().rglob("*") if path.suffix in paths.PRESET_SUFFIXES]
         copies = {path: folder / "presets" / path.relative_to(paths.presets()) for path in presets}
         # A recorded page holds Plotly, which the worker finds in what it takes for its cache.
         plotly = markup.plotly_script()
